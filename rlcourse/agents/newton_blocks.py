@@ -37,6 +37,9 @@ def update(b: Block, p: Numbers) -> None:
 
 
 def select(b: Block, p: Numbers, books: Books) -> None:
+    # Told where a lane's numbers are, the compiler can work on all of its hidden units at once.
+    if b.theta.strides[0] != 8 * WIDTH or b.s2.strides[0] != 8 * WIDTH:
+        raise ValueError("this loop was compiled for rows of WIDTH floats")
     for lane in range(WIDTH):
         if b.run[lane] >= 0:
             b.a2[lane] = clip(float(call(b, p, books, lane)), -1.0, 1.0)
@@ -78,14 +81,15 @@ class Blocks:
         trainer.state |= {name: trainer.state[name].copy() for name in ("stream", "diverged")}
         arrays = trainer.state | trainer.records | {"halt": trainer.halt}
         self.books = Books._make(arrays[name] for name in Books._fields)
-        self.sizes = len(given["scale"]), given["hidden"], given["starts"]
+        self.sizes = len(given["scale"]), given["hidden"]
         block = empty_block(*self.sizes)
         kinds = tuple(map(numba.typeof, (self.cart, block, self.numbers, self.books)))
         stages = {x: self._stage(update, y, RULE) for x, y in plug_ins.items() if x == "update"}
+        style = "usual"
         if "select" in plug_ins:
-            stages["select"] = self._selector(plug_ins["select"], kinds[1:])
+            stages["select"], style = self._selector(plug_ins["select"], kinds[1:])
         stages["LENGTHS"] = len(block.s), len(block.theta), len(block.section)
-        self.loop: Any = machine_code(interpreted(loop, **stages), forceinline=False)
+        self.loop: Any = machine_code(interpreted(loop, **stages), forceinline=False, style=style)
         with explaining(program.theirs):
             self.loop.compile(kinds)  # type: ignore[attr-defined]
 
@@ -96,18 +100,18 @@ class Blocks:
         called = define("call", "b, p, books, lane", lines, f0=function, as_lanes=as_lanes)
         return interpreted(stage, call=called)
 
-    def _selector(self, plug_in: Bound, kinds: tuple[Any, ...]) -> Any:
-        """A selector that needs no `if` is given all the lanes at once, as Newton's own is."""
+    def _selector(self, plug_in: Bound, kinds: tuple[Any, ...]) -> tuple[Any, str]:
+        """The stage, and the loop's style. One that needs no `if` gets all the lanes at once."""
         if not {"t", "stream"} & {*plug_in.names.values()}:
             stage = self._stage(select_in_all_lanes, plug_in, ALL_LANES)
             trial: Any = machine_code(stage)
             if trial.content_key not in _in_one_lane:
                 try:
                     trial.compile(kinds)
-                    return stage
+                    return stage, "usual"
                 except Exception:  # a real mistake will fail again in one lane
                     _in_one_lane.add(trial.content_key)
-        return self._stage(select, plug_in, SELECTOR)
+        return self._stage(select, plug_in, SELECTOR), "packed"
 
     def advance(self, first: int, last: int) -> bool:
         """Finish runs `first` to `last` − 1, refilling each lane when its run ends."""

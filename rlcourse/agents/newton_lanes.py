@@ -12,7 +12,7 @@ import numpy as np
 
 from rlcourse.base.elementary import clip
 from rlcourse.base.jit import compile_as
-from rlcourse.base.lanes import WIDTH, anywhere, as_lanes, store, where
+from rlcourse.base.lanes import WIDTH, as_lanes, store, where
 from rlcourse.base.memory import scratch
 from rlcourse.envs.cartpole import CartPole, has_failed, reset, rk4_step
 from rlcourse.learning.network import (
@@ -25,7 +25,7 @@ from rlcourse.learning.network import (
     weight_count,
 )
 from rlcourse.learning.network_rules import momentum_update, trace_update
-from rlcourse.learning.newton import TOLERANCE, newton_move, noisy_action
+from rlcourse.learning.newton import newton_action, noisy_action
 from rlcourse.learning.rules import td_error
 from rlcourse.training.arrays import spaced
 
@@ -54,7 +54,6 @@ class Block(NamedTuple):
     g: Floats
     section: Floats  # the weights of Q(S′, ·)
     work: Floats
-    searches: Floats  # where each of Newton's searches is, and then how far it last moved
 
 
 class Numbers(NamedTuple):
@@ -94,8 +93,9 @@ class Books(NamedTuple):
 def loop(cart: CartPole, b: Block, p: Numbers, books: Books) -> None:
     """Take steps in every lane, until any run ends."""
     # Past this test the compiler knows how long every loop is, and unrolls them.
-    n, weights, section = LENGTHS
-    if len(b.s) != n or len(b.s2) != n or len(b.theta) != weights or len(b.section) != section:
+    n, k, section = LENGTHS
+    lengths = len(b.s), len(b.s2), len(b.theta), len(b.e), len(b.velocity), len(b.g), len(b.section)
+    if lengths != (n, n, k, k, k, k, section):
         raise ValueError("this loop was compiled for another network")
     while not books.halt[0]:
         interact(cart, b, books)  # take A; see R and S′
@@ -129,24 +129,8 @@ def perceive(b: Block, p: Numbers) -> None:
 
 
 def select(b: Block, p: Numbers, books: Books) -> None:
-    """`newton_action`, with its searches taking turns: none then waits for its own last step."""
     section, no_state = as_lanes(b.section), as_lanes(b.s2)[:0]
-    a, moved = as_lanes(b.searches)[0], as_lanes(b.searches)[1]
-    for k in range(p.starts):
-        a[k], moved[k] = 2 * k / (p.starts - 1) - 1 if p.starts > 1 else 0.0, 1.0
-    for _ in range(p.iterations):
-        busy = False
-        for k in range(p.starts):
-            if anywhere(moved[k] >= TOLERANCE):
-                a[k], moved[k] = newton_move(section, no_state, a[k], moved[k], p.uphill)
-                busy = True
-        if not busy:
-            break
-    best, best_q = 0.0, -math.inf
-    for k in range(p.starts):
-        q = q_value(section, no_state, a[k])
-        best, best_q = where(q > best_q, a[k], best), where(q > best_q, q, best_q)
-    store(b.a2, best)
+    store(b.a2, newton_action(section, no_state, p.starts, p.iterations, p.uphill))
 
 
 def evaluate(b: Block, p: Numbers, books: Books) -> None:
@@ -213,18 +197,17 @@ def end_trial(b: Block, p: Numbers, books: Books, lane: int) -> bool:
     return trial + 1 == books.steps.shape[1] or (balanced and p.stop_when_balanced)
 
 
-def shapes(inputs: int, hidden: int, starts: int) -> dict[str, tuple[int, ...]]:
+def shapes(inputs: int, hidden: int) -> dict[str, tuple[int, ...]]:
     """The shape of one lane's part of each array of a `Block`."""
     found: dict[str, tuple[int, ...]] = dict.fromkeys(Block._fields[1:], ())
     found |= dict.fromkeys(("world", "s", "s2"), (inputs,))
     found |= dict.fromkeys(("theta", "e", "velocity", "g"), (weight_count(inputs, hidden),))
-    found["searches"] = 2, starts
     return found | {"section": (weight_count(0, hidden),), "work": (5, inputs)}
 
 
-def empty_block(inputs: int, hidden: int, starts: int) -> Block:
+def empty_block(inputs: int, hidden: int) -> Block:
     """A block with no runs in it. Its rows start on cache lines, where vectors load fastest."""
-    layout = shapes(inputs, hidden, starts)
+    layout = shapes(inputs, hidden)
     ends = WIDTH * np.cumsum([math.prod(shape) for shape in layout.values()])
     parts = np.split(spaced(scratch(ends[-1]), 1)[0], ends)
     arrays = (x.reshape(*shape, WIDTH) for x, shape in zip(parts, layout.values(), strict=False))

@@ -79,23 +79,36 @@ class _Rolled(JITCodeLibrary):
         module.data_layout = self._final_module.data_layout  # type: ignore[attr-defined]
 
     def _optimize_final_module(self) -> None:
-        tuning = llvm.create_pipeline_tuning_options(speed_level=2)
-        tuning.loop_unrolling = tuning.loop_interleaving = tuning.slp_vectorization = False
-        tuning.loop_vectorization = True
-        builder = llvm.create_pass_builder(self.codegen._tm, tuning)
-        passes = builder.getModulePassManager()
-        passes.add_refprune_pass()
-        passes.run(self._final_module, builder)  # type: ignore[attr-defined]
+        _optimise(self, 2, loop_unrolling=False, loop_interleaving=False, slp_vectorization=False)
 
 
-class PartCompiler(Compiler):
-    library: Any = _Part
+class _Packed(JITCodeLibrary):
+    """Optimised once more, to pack the like lines of an unrolled loop into vector instructions."""
 
-    def __init__(self, typing: Any, target: Any, _: Any, *rest: Any) -> None:
-        library = self.library(target.codegen(), "rlcourse")
-        library.enable_object_caching()
-        super().__init__(typing, target, library, *rest)
+    def _optimize_final_module(self) -> None:
+        super()._optimize_final_module()  # type: ignore[misc]
+        _optimise(self, 3, slp_vectorization=True)
 
 
-class RolledCompiler(PartCompiler):
-    library = _Rolled
+def _optimise(library: Any, level: int, **choices: bool) -> None:
+    tuning = llvm.create_pipeline_tuning_options(speed_level=level)
+    for name, value in {"loop_vectorization": True, **choices}.items():
+        setattr(tuning, name, value)
+    builder = llvm.create_pass_builder(library.codegen._tm, tuning)
+    passes = builder.getModulePassManager()
+    passes.add_refprune_pass()
+    passes.run(library._final_module, builder)
+
+
+def _compiler(kind: type) -> type:
+    class WithLibrary(Compiler):
+        def __init__(self, typing: Any, target: Any, _: Any, *rest: Any) -> None:
+            library = kind(target.codegen(), "rlcourse")
+            library.enable_object_caching()
+            super().__init__(typing, target, library, *rest)
+
+    return WithLibrary
+
+
+STYLES = {"part": _compiler(_Part), "rolled": _compiler(_Rolled), "packed": _compiler(_Packed)}
+STYLES["usual"] = Compiler

@@ -15,14 +15,13 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.extending import is_jitted
 
 from rlcourse.base.cache import Folder, cache_root
 from rlcourse.base.content import Classes, describe, digest, is_library, outside, read_code
-from rlcourse.base.dispatchers import PartCompiler, RolledCompiler, Stoppable
+from rlcourse.base.dispatchers import STYLES, Stoppable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -49,7 +48,7 @@ def machine_code(function: F, **options: Any) -> F:
 
     Plain functions that it calls are compiled with it: the package's are copied in, and anyone
     else's may allocate arrays and have their indices checked, as has all that they call. The
-    options are those of `numba.njit`, and `rolled=True` for code whose loops are mostly short.
+    options are those of `numba.njit`, and `style`, which is one of `dispatchers.STYLES`.
     """
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return function
@@ -140,8 +139,7 @@ class _Walk:
         if (found := _made.get(place := (key, *classes.values()))) is None:
             private = _copy(function, reads, defaults, keywords)
             is_part = options["no_cpython_wrapper"] and not options.get("parallel")
-            whole = RolledCompiler if options.pop("rolled", False) else Compiler
-            compiler = PartCompiler if is_part else whole
+            compiler = STYLES[options.pop("style", "part" if is_part else "usual")]
             found = _made[place] = cast(Any, Stoppable(private, declared, options, compiler))
             found.public = ours and getattr(given, "public", True) and self.foreign == foreign
             found._cache = Folder(cache_root() / key, private, classes, found.public)

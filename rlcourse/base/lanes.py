@@ -10,6 +10,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
@@ -31,6 +32,11 @@ def where(condition: Any, yes: Any, no: Any) -> Any:
 def anywhere(condition: Any) -> bool:
     """Whether the condition holds in any lane."""
     return bool(condition)
+
+
+def numbers(n: int, like: Any) -> Any:
+    """Room for n numbers, each with as many lanes as those of the array `like`."""
+    return np.empty(n)
 
 
 class Vector(types.Type):
@@ -133,6 +139,12 @@ _define(where, Lanes, [Mask, Lanes, Lanes], _Builder.select)
 _define(where, types.float64, [types.boolean, types.float64, types.float64], _Builder.select)
 _define(anywhere, types.boolean, [Mask], _any)
 _define(anywhere, types.boolean, [types.boolean], lambda builder, flag: flag)
+
+
+@extending.overload(numbers, strict=False)
+def _numbers(n: Any, like: Any) -> Any:
+    kind: Any = Lanes if like.dtype == Lanes else types.float64
+    return lambda n, like: np.empty(n, kind)
 
 
 @intrinsic

@@ -7,8 +7,8 @@ itself. Written so, the same lines can work on several runs at once: see `rlcour
 import math
 
 from rlcourse.base.elementary import clip, normal
-from rlcourse.base.jit import inline, jit
-from rlcourse.base.lanes import anywhere, where
+from rlcourse.base.jit import inline, jit, jit_with
+from rlcourse.base.lanes import anywhere, numbers, where
 from rlcourse.base.streams import Stream
 from rlcourse.learning.network import Floats, action_derivatives, q_value
 
@@ -47,17 +47,26 @@ def newton_search(
     return a
 
 
-@inline
+@jit_with(forceinline=True, _nrt=True)
 def newton_action(
     theta: Floats, s: Floats, starts: int = 5, iterations: int = 10, uphill: bool = False
 ) -> float:
     """The best, by Q, of the searches from evenly spaced starts. It is 0 if every Q is NaN."""
+    a, moved = numbers(starts, like=theta), numbers(starts, like=theta)
+    for k in range(starts):
+        a[k], moved[k] = 2 * k / (starts - 1) - 1 if starts > 1 else 0.0, 1.0
+    for _ in range(iterations):
+        busy = False
+        for k in range(starts):  # The searches take turns, which lets the processor overlap them.
+            if anywhere(moved[k] >= TOLERANCE):
+                a[k], moved[k] = newton_move(theta, s, a[k], moved[k], uphill)
+                busy = True
+        if not busy:
+            break
     best, best_q = 0.0, -math.inf
     for k in range(starts):
-        start = 2 * k / (starts - 1) - 1 if starts > 1 else 0.0
-        a = newton_search(theta, s, start, iterations, uphill)
-        q = q_value(theta, s, a)
-        best, best_q = where(q > best_q, a, best), where(q > best_q, q, best_q)
+        q = q_value(theta, s, a[k])
+        best, best_q = where(q > best_q, a[k], best), where(q > best_q, q, best_q)
     return best
 
 

@@ -67,7 +67,7 @@ def spaced(kept: Kept, runs: int) -> NDArray[Any]:
     """
     row = kept.bytes + PADDING + -kept.bytes % LINE
     size = runs * row + PADDING + LINE
-    small = size < 2**22 or row < (2**23 if kept.kind == "learned" else 2**17)
+    small = row < (2**23 if kept.kind == "learned" else 2**17)
     room: Any = np.zeros(size, np.uint8) if small else mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
     first = PADDING + -ctypes.addressof(ctypes.c_char.from_buffer(room)) % LINE
     strides = row, np.dtype(kept.dtype).itemsize

@@ -18,7 +18,7 @@ def compiled_loop(loop: Any, in_this_sweep: dict[Any, Any]) -> Any:
     if names and all([scope.get(name) is value for scope, name, value in names]):
         return code
     if loop not in in_this_sweep:
-        in_this_sweep[loop] = machine_code(loop, forceinline=False, rolled=True)
+        in_this_sweep[loop] = machine_code(loop, forceinline=False, style="rolled")
         loop.known = in_this_sweep[loop], _names(loop)
     return in_this_sweep[loop]
 

@@ -257,7 +257,7 @@ def test_agents_and_runs_can_be_pickled():
     ("problem", "agent", "line"),
     [
         (CLIFF, rl.Sarsa(lam=0.5), "sarsa_lambda"),
-        (CART, rl.NewtonSarsa(mu=0.3), "newton_search"),
+        (CART, rl.NewtonSarsa(mu=0.3), "newton_move"),
         (CART, rl.QuadraticQ(rounds=2), "remember"),
     ],
 )
