@@ -111,9 +111,10 @@ def _drop_zeros(e: Trace) -> None:
     size = np.uint32(0)
     for k in range(e.size[0]):
         i, value = e.at[k], e.value[k]
-        e.at[size], e.value[size] = i, value
-        size = np.uint32(size + (value != 0))
-        e.slot[i] = size * (value != 0)
+        e.slot[i] = 0
+        if value != 0:
+            e.at[size], e.value[size] = i, value
+            e.slot[i] = size = np.uint32(size + 1)
     e.size[0] = size
 
 
