@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlcourse.base.arguments import array, fits_in_memory
-from rlcourse.base.binding import Bound, renamed
+from rlcourse.base.binding import Bound, lent, renamed
 from rlcourse.base.compiling import compiled
 from rlcourse.base.jit import compile_as
 from rlcourse.base.memory import scratch
@@ -25,7 +25,7 @@ class Features:
     def __init__(self, world: Environment, given: Any = None) -> None:
         if isinstance(given, type):
             raise TypeError(f"features needs its brackets: {given.__name__}()")
-        self.world = world
+        self.world, chosen = world, given
         given = world.problem.features if given is None and world.problem else given
         self.given: Any = given
         self.is_table = given is None or isinstance(given, str)
@@ -50,12 +50,13 @@ class Features:
             self.size = np.shape(given)[-1]
             rows = (world.states, world.actions) if np.ndim(given) == 3 else (world.states,)
             self.at, self.value = _listed(array("features", given, (*rows, self.size)))
+        world.features += (None if chosen is None else self.given,)
 
     def _measure(self, points: Any) -> None:
         if points is None:
             raise ValueError(f"{self.world.name} has no coordinates: give its features as an array")
         if isinstance(self.given, Tiles):
-            low, high = (points.min(0), points.max(0)) if self.world.problem else self.world.box
+            low, high = self.world.extent
             self.given = self.given.over(low, np.where(high > low, high, low + 1))
             self.size, active = self.given.size, self.given.tilings
         else:
@@ -94,7 +95,7 @@ class Features:
         found = self._of(phi, "s")
         if phi2:
             found |= self._of(f"{phi2} in full", "s2") | {"no features": np.zeros(1, np.uint32)}
-            found[phi2] = renamed(_unless_done, phi=f"{phi2} in full", none="no features")
+            found[phi2] = lent(renamed(_unless_done, phi=f"{phi2} in full", none="no features"))
         return found
 
     def _of(self, name: str, s: str) -> dict[str, Any]:
@@ -114,7 +115,8 @@ class Features:
             parts["vector"] = Bound(self.given, {0: s}, reused=[0])
         parts["size"] = size
         names = {part: f"{name} {part}" for part in parts}
-        return {name: renamed(function, s=s, **names)} | {names[x]: y for x, y in parts.items()}
+        found = {names[x]: y for x, y in parts.items()}
+        return found | {name: lent(renamed(function, s=s, **names))}
 
 
 @compiled

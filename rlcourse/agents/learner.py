@@ -56,7 +56,7 @@ class Learner(Algorithm):
     normalise: bool = False
     tolerance: float = TOLERANCE
 
-    results, fixed = LinearRuns, ("features",)
+    results = LinearRuns
     key: ClassVar[str]
     traces: ClassVar[tuple[str, ...]] = ("accumulating", "replacing")
     #: The policy to learn about when neither the agent nor the problem gives one.

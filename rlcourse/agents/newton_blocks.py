@@ -76,7 +76,7 @@ class Blocks:
             input_limit=memory["limit"],
             max_steps=trainer.max_steps,
             stop_when_balanced=trainer.stops,
-            own=tuple(constant(given[name.removeprefix("own ")]) for name in self.own),
+            own=tuple(constant(name, given[name.removeprefix("own ")]) for name in self.own),
         )
         trainer.state |= {name: trainer.state[name].copy() for name in ("stream", "diverged")}
         arrays = trainer.state | trainer.records | {"halt": trainer.halt}

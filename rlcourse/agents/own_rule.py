@@ -1,6 +1,5 @@
 """An agent from a rule of the user's."""
 
-import inspect
 import warnings
 from typing import Any
 
@@ -11,7 +10,7 @@ from rlcourse.agents.learner import Rule
 from rlcourse.agents.linear import Targeted
 from rlcourse.base.arguments import choice
 from rlcourse.base.binding import Bound, name_of, parameters_of
-from rlcourse.base.content import outside, read_code
+from rlcourse.base.content import reached, read_code
 from rlcourse.base.settings import REQUIRED
 from rlcourse.learning import rules
 
@@ -67,19 +66,8 @@ class Agent(Targeted):
     @property
     def _marks(self) -> bool:
         """Whether the rule, or a function that it calls, heeds the kind of its trace."""
-        found = [getattr(self.rule, "func", self.rule)]
-        for function in found:
-            plain = getattr(function, "py_func", function)
-            if inspect.isfunction(plain):
-                names = read_code(plain.__code__)[2]
-                if {"replacing", "normalised"} & {*names}:
-                    return "e" in parameters_of(self.rule)
-                near = [*outside(plain).values()]
-                near += [
-                    getattr(x, name, None) for x in near if inspect.ismodule(x) for name in names
-                ]
-                found += [x for x in near if callable(x) and not any(x is y for y in found)]
-        return False
+        names = {x for plain in reached(self.rule) for x in read_code(plain.__code__)[2]}
+        return "e" in parameters_of(self.rule) and bool(names & {"replacing", "normalised"})
 
     def bound_rule(self, rule: Rule, layout: Layout | None = None) -> Bound:
         """Under `normalise`, a rule that would not otherwise feel it gets α / Σφ."""

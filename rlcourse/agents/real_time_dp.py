@@ -26,7 +26,7 @@ class RealTimeDP(Algorithm):
     title, fixed = "real-time DP", ("initial",)
 
     def memory(self, world: Environment) -> dict[str, Any]:
-        if (problem := world.problem) is None:
+        if (problem := world.table) is None:
             raise ValueError(f"RealTimeDP needs a table of outcomes, and {world.name} has none")
         initial = self.bound(problem) if self.initial is None else self.initial
         return {

@@ -6,6 +6,7 @@ from typing import Any
 from rlcourse.base.arguments import count
 from rlcourse.envs.finite import Floats
 from rlcourse.training.results import Runs
+from rlcourse.training.resuming import frozen
 
 
 class WeightRuns(Runs):
@@ -33,6 +34,6 @@ class WeightRuns(Runs):
     def policy(self, run: int = 0, trial: int | None = None) -> Callable[[Any], Any]:
         """The greedy policy of `weights(run, trial)`, from a state to an action in real units."""
         theta = self.weights(run, trial)
-        trainer = self._frozen(slice(int(run), int(run) + 1), 0)
+        trainer = frozen(self, slice(int(run), int(run) + 1), 0)
         trainer.state["theta"][:] = theta
         return trainer.policy()

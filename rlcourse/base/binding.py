@@ -23,7 +23,7 @@ class Bound(NamedTuple):
 
     function: Function
     names: Mapping[Any, str]
-    reused: Collection[Any] = ()  #: Arguments that are working space: plain Python gets copies.
+    reused: Collection[Any] = ()  #: Arguments, or "return", that are working space.
 
 
 class Passed(NamedTuple):
@@ -51,6 +51,11 @@ def parameters_of(function: Function) -> Mapping[str, inspect.Parameter]:
 def _parameters(function: Function, code: Any) -> Mapping[str, inspect.Parameter]:
     """IPython's autoreload gives a function new `code`."""
     return inspect.signature(function).parameters
+
+
+def lent(bound: Bound) -> Bound:
+    """The same, where what it returns is working space. Plain Python is given a copy of that."""
+    return bound._replace(reused=("return",))
 
 
 def renamed(function: Function, **names: str) -> Bound:
@@ -137,7 +142,10 @@ class Call:
             in_order = code and code.co_varnames[: code.co_argcount] == (*step.names,)
             for argument, name in step.names.items():
                 value = sources[name]
-                if target in copied and (argument in step.reused or name in ("done", "cut")):
+                is_lent = name in self.steps and "return" in self.steps[name].reused
+                if target in copied and (
+                    is_lent or argument in step.reused or name in ("done", "cut")
+                ):
                     value = f"own_copy({value})"
                 by_place = in_order or isinstance(argument, int)
                 arguments.append(value if by_place else f"{argument}={value}")

@@ -44,6 +44,31 @@ def outside(function: Any) -> dict[str, Any]:
     return found
 
 
+def reached(function: Any, near: bool = False) -> dict[Any, dict[str, Any]]:
+    """The Python functions that `function` can come to, each with what it reads from outside.
+
+    With `near`, only those of its own module. What is read from a module is named `config.BONUS`.
+    """
+    found: dict[Any, dict[str, Any]] = {}
+    waiting = [function]
+    for plain in waiting:
+        for wrapping in ("__func__", "fget", "func", "py_func"):  # a method, property or partial
+            plain = getattr(plain, wrapping, plain)
+        if not inspect.isfunction(plain) or plain in found or is_library(plain.__module__):
+            continue
+        if near and found and plain.__globals__ is not next(iter(found)).__globals__:
+            continue
+        values, names = outside(plain), read_code(plain.__code__)[2]
+        for name, x in [*values.items()]:
+            if type(x) is types.SimpleNamespace or (
+                inspect.ismodule(x) and not is_library(x.__name__)
+            ):
+                values |= {f"{name}.{y}": getattr(x, y) for y in names if hasattr(x, y)}
+        found[plain] = values
+        waiting += filter(callable, values.values())
+    return found
+
+
 @functools.lru_cache(maxsize=4096)
 def read_code(code: types.CodeType) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
     """A digest of code, wherever it stands; the globals that it reads; and all its other names."""

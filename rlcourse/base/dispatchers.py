@@ -1,5 +1,6 @@
 """Changes to how Numba compiles: it does each piece of work once, and it heeds Ctrl-C."""
 
+import functools
 import gc
 import signal
 import threading
@@ -10,6 +11,9 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 from numba.core.types import unliteral
+from numba.core.untyped_passes import InlineClosureLikes
+
+from rlcourse.base.guards import Guards
 
 _interrupts: list[int] = []
 
@@ -100,15 +104,24 @@ def _optimise(library: Any, level: int, **choices: bool) -> None:
     passes.run(library._final_module, builder)
 
 
-def _compiler(kind: type) -> type:
-    class WithLibrary(Compiler):
+STYLES = {"usual": JITCodeLibrary, "part": _Part, "rolled": _Rolled, "packed": _Packed}
+
+
+@functools.cache
+def compiler(style: str, guarded: bool) -> type:
+    """Numba's compiler, with one of the `STYLES` of optimising, and perhaps with our `Guards`."""
+
+    class Ours(Compiler):
         def __init__(self, typing: Any, target: Any, _: Any, *rest: Any) -> None:
-            library = kind(target.codegen(), "rlcourse")
+            library = STYLES[style](target.codegen(), "rlcourse")
             library.enable_object_caching()
             super().__init__(typing, target, library, *rest)
 
-    return WithLibrary
+        def define_pipelines(self) -> Any:
+            [passes] = super().define_pipelines()
+            if guarded:
+                passes.add_pass_after(Guards, InlineClosureLikes)
+                passes.finalize()
+            return [passes]
 
-
-STYLES = {"part": _compiler(_Part), "rolled": _compiler(_Rolled), "packed": _compiler(_Packed)}
-STYLES["usual"] = Compiler
+    return Ours

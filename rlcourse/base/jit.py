@@ -16,12 +16,13 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.errors import NumbaError
 from numba.core.registry import CPUDispatcher
 from numba.extending import is_jitted
 
 from rlcourse.base.cache import Folder, cache_root
 from rlcourse.base.content import Classes, describe, digest, is_library, outside, read_code
-from rlcourse.base.dispatchers import STYLES, Stoppable
+from rlcourse.base.dispatchers import Stoppable, compiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -31,7 +32,7 @@ OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wr
 OURS = {"_nrt": False}
 THEIRS = {"_nrt": True, "boundscheck": True}
 # What turns a function into machine code, and so is part of every key.
-OWN_PARTS = "cache", "dispatchers", "handles", "jit", "lanes"
+OWN_PARTS = "cache", "dispatchers", "guards", "handles", "jit", "lanes"
 COMPILER = digest(
     sys.version,
     numba.__version__,
@@ -63,6 +64,11 @@ def compile_as(**options: Any) -> Callable[[F], F]:
         return function
 
     return decorate
+
+
+def compiled_form_of(function: Any) -> Callable[[F], F]:
+    """Have compiled code call the decorated function, wherever it names this other one."""
+    return functools.partial(function.__dict__.setdefault, "when_compiled")
 
 
 def jit(function: F) -> F:
@@ -101,7 +107,14 @@ class _Front(CPUDispatcher):
         arguments = tuple(getattr(signature, "args", signature))
         if arguments not in self.overloads:
             private = _Walk().compiled(self, True, {"no_cpython_wrapper": False})
-            private.compile(arguments)
+            try:
+                private.compile(arguments)
+            except NumbaError as error:
+                code, kinds = self.py_func.__code__, map(str, arguments)
+                given = ", ".join(map("{}: {}".format, code.co_varnames, kinds))
+                raise TypeError(
+                    f"{code.co_name} takes numbers and NumPy arrays, and cannot take these: {given}"
+                ) from error
             self.add_overload(private.overloads[arguments])
             _made[self] = private  # if this were collected, Numba would unload the shared code
         return cast(Any, self.overloads[arguments]).entry_point
@@ -139,8 +152,8 @@ class _Walk:
         if (found := _made.get(place := (key, *classes.values()))) is None:
             private = _copy(function, reads, defaults, keywords)
             is_part = options["no_cpython_wrapper"] and not options.get("parallel")
-            compiler = STYLES[options.pop("style", "part" if is_part else "usual")]
-            found = _made[place] = cast(Any, Stoppable(private, declared, options, compiler))
+            pipeline = compiler(options.pop("style", "part" if is_part else "usual"), not ours)
+            found = _made[place] = cast(Any, Stoppable(private, declared, options, pipeline))
             found.public = ours and getattr(given, "public", True) and self.foreign == foreign
             found._cache = Folder(cache_root() / key, private, classes, found.public)
             found.content_key, found.content_classes = key, classes
@@ -148,6 +161,7 @@ class _Walk:
 
     def frozen(self, value: Any, names: tuple[str, ...], checked: bool) -> Any:
         """A copy of `value` that will not change, for a function that uses these `names`."""
+        value = getattr(value, "__dict__", {}).get("when_compiled", value)
         plain = isinstance(value, types.FunctionType) and not is_library(value.__module__)
         if plain or is_jitted(value):
             if (value, checked) not in self.seen:

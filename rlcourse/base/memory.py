@@ -1,6 +1,8 @@
 """The arrays that an agent or an environment keeps. Every run has its own."""
 
+import enum
 import math
+import types
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,7 +46,10 @@ class View:
     kind: str = "view"
 
 
-def learned(shape: Any, start: ArrayLike = 0.0, **options: Any) -> Kept:
+UNCHANGING = (float, int, str, types.NoneType, np.generic, range, frozenset, enum.Enum, Kept)
+
+
+def learned(shape: Any = (), start: ArrayLike = 0.0, **options: Any) -> Kept:
     """Values or weights. They last for the run, are watched for divergence and have a history."""
     return _kept("learned", shape, start, float, **options)
 
@@ -84,14 +89,23 @@ def of_kind(arrays: dict[str, Any], kind: str) -> dict[str, Kept]:
     return {name: kept for name, kept in arrays.items() if kept.kind == kind}
 
 
-def constant(value: Any) -> Any:
-    """A value that all runs share. An array cannot be written to, so no run reaches another."""
+def constant(name: str, value: Any) -> Any:
+    """A value that all runs share. It cannot be changed, so no run reaches another."""
     if isinstance(value, tuple):
-        return getattr(value, "_make", tuple)(map(constant, value))
-    if isinstance(value, (list, np.ndarray)):
+        return getattr(value, "_make", tuple)(constant(name, x) for x in value)
+    if type(value) is dict and value:
+        return types.MappingProxyType({key: constant(name, x) for key, x in value.items()})
+    if isinstance(value, np.ndarray) or (type(value) is list and value):
         value = np.array(value, order="C", copy=None).view()
         value.flags.writeable = False
-    return value
+        return value
+    is_frozen = getattr(getattr(value, "__dataclass_params__", None), "frozen", False)
+    if isinstance(value, UNCHANGING) or is_frozen or callable(value):
+        return value
+    raise TypeError(
+        f"{name} is a {type(value).__name__}, which every run would share, and which no file could "
+        "hold. Keep what changes in an array of each run's own, such as rl.per_run(shape)."
+    )
 
 
 def copy(out: Floats, values: Floats) -> None:

@@ -7,14 +7,14 @@ from typing import Any, ClassVar, Self, dataclass_transform
 
 import numpy as np
 
-from rlcourse.base.binding import name_of
+from rlcourse.base.binding import name_of, parameters_of
 
 REQUIRED = inspect.Parameter.empty
 
 
 @dataclass_transform(kw_only_default=True, frozen_default=True, eq_default=False)
 class Settings:
-    """A subclass lists its settings as a dataclass does. A bare number needs no annotation."""
+    """A subclass lists its settings as a dataclass does, with or without annotations."""
 
     defaults: ClassVar[dict[str, Any]] = {}
     annotated: ClassVar[dict[str, Any]] = {}
@@ -22,14 +22,13 @@ class Settings:
     def __init_subclass__(cls) -> None:
         notes = inspect.get_annotations(cls)
         fields = {name: note for name, note in notes.items() if "ClassVar" not in str(note)}
-        cls.annotated = cls.annotated | notes
         bare = [
             name
             for name, value in vars(cls).items()
             if name not in notes and not name.startswith("_")
-            if name in cls.defaults
-            or (isinstance(value, int | float) and name not in cls.annotated)
+            if name in cls.defaults or not (name in cls.annotated or _is_member(value))
         ]
+        cls.annotated = cls.annotated | notes
         names = [x for x in cls.defaults if x not in fields] + [*fields, *bare]
         names.sort(key=lambda name: name == "name")
         cls.defaults = {name: getattr(cls, name, REQUIRED) for name in names}
@@ -94,3 +93,10 @@ class Settings:
         other = copy.copy(self)
         vars(other).update(new, given=self.given | new)
         return other
+
+
+def _is_member(value: Any) -> bool:
+    """Whether a name in a class is for a method, a property or a class, and so not a setting."""
+    if inspect.isfunction(value):
+        return next(iter(parameters_of(value)), None) == "self"
+    return inspect.isclass(value) or hasattr(value, "__get__")

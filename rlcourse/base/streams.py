@@ -39,4 +39,6 @@ def draw(probabilities: NDArray[np.float64], stream: Stream) -> int:
         if (probabilities[i] > 0) & (below <= u):
             chosen = i
         below += probabilities[i]
+    if abs(below - 1) > 1e-4:
+        raise ValueError("the probabilities to draw from must sum to 1")
     return chosen

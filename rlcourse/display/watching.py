@@ -18,6 +18,7 @@ from rlcourse.envs.finite_gym import table_behind
 from rlcourse.envs.pole_gym import CartPoleEnv
 from rlcourse.envs.stepped import Stepped
 from rlcourse.training.results import Runs
+from rlcourse.training.resuming import frozen
 from rlcourse.training.trainer import Trainer
 
 SECONDS, FPS = 12, 25  # The longest that an animation lasts, and its most frames in a second.
@@ -52,7 +53,7 @@ def watch(
         and type(getattr(runs.problem, "unwrapped", None)).__name__ == "BlackjackEnv"
     ):
         problem = gymnasium.wrappers.RecordEpisodeStatistics(runs.problem)  # stepped, for its cards
-    trainer = runs._frozen(slice(run, run + 1), episode + 1, problem)
+    trainer = frozen(runs, slice(run, run + 1), episode + 1, problem)
     scene, subject, look = _choose_scene(trainer)
     most = int(SECONDS * scene.rate) if steps is None else count("steps", steps, 1, 10**5)
     states, rewards, ending = _play(trainer, look, episode, most)

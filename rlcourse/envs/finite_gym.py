@@ -105,10 +105,10 @@ def as_finite(env: Any) -> Problem | None:
 
 
 def own_problem(env: Any) -> Problem | None:
-    """The problem of a `FiniteEnv`, for its γ, features and policies, if wrappers let them fit."""
-    if not (isinstance(env, gymnasium.Env) and isinstance(env.unwrapped, FiniteEnv)):
-        return None
-    return env.unwrapped.problem if keeps_spaces(env) else None
+    """The table behind `env`; or that of a `FiniteEnv`, for its γ and features, if they fit."""
+    if isinstance(env.unwrapped, FiniteEnv):
+        return env.unwrapped.problem if keeps_spaces(env) else None
+    return table_behind(env)
 
 
 def require_finite(env: Any) -> Problem:

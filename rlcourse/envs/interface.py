@@ -44,6 +44,8 @@ class Environment:
     gymnasium = False  #: Whether it stands for one of Gymnasium's.
     dtype: Any = float
     limit: int | None = None  #: The time limit that the loop applies.
+    features: tuple[Any, ...] = ()  #: Those that the agent has laid over it; None for its own.
+    hidden_names = ("world log", "world log length")  #: Of the arrays that `hidden` may give.
 
     def __init__(
         self,
@@ -170,6 +172,17 @@ class Environment:
         if self.continuous:
             return np.clip(np.zeros((2, 1)), *self.box)
         return np.array(self.names[0], dtype=float).reshape(self.states, -1)
+
+    @cached_property
+    def extent(self) -> Any:
+        """The least and the greatest coordinates, [side, axis]. Tiles cover that by default."""
+        points = self.coordinates if self.problem else self.box
+        return None if points is None else np.array([np.min(points, 0), np.max(points, 0)])
+
+    @property
+    def table(self) -> Problem | None:
+        """The `problem`, unless a wrapper may have changed its outcomes."""
+        return self.problem
 
     def offers(self) -> dict[str, Any]:
         """The values by which `offers` stands for the actions that state `s` offers."""

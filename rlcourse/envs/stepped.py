@@ -12,11 +12,16 @@ import numpy as np
 from gymnasium import wrappers
 
 from rlcourse.base.streams import Stream
-from rlcourse.envs.finite import Floats
-from rlcourse.envs.finite_gym import FiniteEnv, own_problem
+from rlcourse.envs.finite import Floats, Problem
+from rlcourse.envs.finite_gym import FiniteEnv, own_problem, table_behind
 from rlcourse.envs.interface import Environment
 from rlcourse.envs.seeding import episode_seed
 from rlcourse.envs.unwrapping import PASSIVE, WATCHING, layers, time_limit
+
+RETURNS = {
+    "reset": ("observation", "info"),
+    "step": ("observation", "reward", "terminated", "truncated", "info"),
+}
 
 
 class Stepped(Environment):
@@ -51,15 +56,20 @@ class Stepped(Environment):
         # NaN and then a seed stands for a reset, and any other number for an action.
         self.logs: dict[int, array[float]] = defaultdict(lambda: array("d"))
 
+    @property
+    def table(self) -> Problem | None:
+        return table_behind(self.env)
+
     def _reset(self, state: Floats, stream: Stream, run: int) -> None:
         if self.forgets:
             self.envs, self.logs[run] = {run: self.env}, array("d")
         env, seed = self._env(run, state, False), episode_seed(stream)
         self.logs[run].extend((np.nan, seed))
-        state[:] = np.ravel(env.reset(seed=seed)[0])
+        state[:] = np.ravel(_returned("reset", env.reset(seed=seed))[0])
 
     def _step(self, state: Floats, a: Any, run: int) -> tuple[float, bool, bool]:
-        observation, reward, done, cut, _ = self._move(self._env(run, state, True), a)
+        outcome = self._move(self._env(run, state, True), a)
+        observation, reward, done, cut, _ = _returned("step", outcome)
         self.logs[run].append(a)
         state[:] = np.ravel(observation)
         return float(reward), bool(done), bool(cut)
@@ -113,8 +123,9 @@ class Stepped(Environment):
         return np.ravel(observation)  # type: ignore[arg-type]
 
     def carry_on(self, earlier: Environment, state: dict[str, Any]) -> None:
-        for run, log in enumerate(state.get("log", ())):
-            self.logs[run] = array("d", log[: state["log_length"][run]].tobytes())
+        logs, lengths = (state.get(name, ()) for name in self.hidden_names)
+        for run, log in enumerate(logs):
+            self.logs[run] = array("d", log[: lengths[run]].tobytes())
         if isinstance(earlier, Stepped) and self.digest and self.digest == earlier.digest:
             self.envs = copy.deepcopy(earlier.envs)  # which spares playing the logs
 
@@ -123,4 +134,11 @@ class Stepped(Environment):
         log = np.zeros((len(lengths), int(lengths.max(initial=0))))
         for run, length in enumerate(lengths):
             log[run, :length] = self.logs[run]
-        return {"log": log, "log_length": lengths}
+        return dict(zip(self.hidden_names, (log, lengths), strict=True))
+
+
+def _returned(method: str, given: Any) -> Any:
+    """What an environment returned, unless it was written for the Gym that came before."""
+    if not (isinstance(given, tuple | list) and len(given) == len(RETURNS[method])):
+        raise TypeError(f"{method} must return {', '.join(RETURNS[method])}; not {given!r:.60}")
+    return given

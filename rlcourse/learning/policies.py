@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rlcourse.base.arguments import number
-from rlcourse.base.jit import inline, jit
+from rlcourse.base.jit import compile_as, compiled_form_of, inline, jit
 from rlcourse.base.memory import UNOFFERED, Floats
 from rlcourse.base.streams import Stream, uniform
 
@@ -101,6 +101,26 @@ def softmax(Q: ArrayLike, temperature: float = 1.0) -> Floats:
     return _policy(_all_softmax, Q, number("temperature", temperature, 0, above=True))
 
 
+@compiled_form_of(epsilon_greedy)
+@compile_as(_nrt=True)
+def _epsilon_greedy_in_a_state(Q: Floats, epsilon: float = 0.0) -> Floats:
+    if not 0 <= epsilon <= 1:
+        raise ValueError("epsilon must be at least 0 and at most 1")
+    p = np.empty(len(Q))
+    fill_epsilon_greedy(p, Q, epsilon)
+    return p
+
+
+@compiled_form_of(softmax)
+@compile_as(_nrt=True)
+def _softmax_in_a_state(Q: Floats, temperature: float = 1.0) -> Floats:
+    if not temperature > 0:
+        raise ValueError("temperature must be above 0")
+    p = np.empty(len(Q))
+    fill_softmax(p, Q, temperature)
+    return p
+
+
 @jit
 def _all_epsilon_greedy(p: Floats, q: Floats, epsilon: float) -> None:
     for i in range(len(q)):
@@ -118,7 +138,7 @@ def _policy(fill: Callable[..., Any], Q: ArrayLike, parameter: float) -> Floats:
     values = np.asarray(Q, dtype=float)
     if values.ndim == 0 or values.shape[-1] == 0:
         raise ValueError(f"Q must hold a value for each action, not {Q!r}")
-    missing = np.isnan(values)
+    missing = np.isnan(values) | (values == UNOFFERED)
     q = np.where(missing, UNOFFERED, np.clip(values, UNOFFERED / 2, -UNOFFERED / 2))
     q = np.ascontiguousarray(q).reshape(-1, values.shape[-1])
     p = np.empty_like(q)

@@ -10,6 +10,8 @@ import numpy as np
 
 from rlcourse.base.arguments import count, number
 from rlcourse.base.binding import Bound, Function, Passed, name_of, parameters_of, wanted
+from rlcourse.base.compiling import is_ours
+from rlcourse.base.content import reached, read_code
 from rlcourse.base.memory import UNOFFERED, Kept
 from rlcourse.base.settings import REQUIRED, Settings
 from rlcourse.envs.interface import Environment
@@ -43,6 +45,12 @@ class Algorithm(Settings):
     fixed: ClassVar[tuple[str, ...]] = ()  #: Settings that cannot change when a run is resumed.
     plug_ins: ClassVar[tuple[str, ...]] = ()  #: Settings that are functions, bound by name.
 
+    start: ClassVar[Any]
+    begin: ClassVar[Any]
+    act: ClassVar[Any]
+    learn: ClassVar[Any]
+    greedy: ClassVar[Any]
+
     _recorded: ClassVar[bool] = False  # whether `record` will ask for the `credit` of each step
 
     def __init__(self, *unnamed: Any, **given: Any) -> None:
@@ -75,6 +83,12 @@ class Algorithm(Settings):
         value, note = super().checked(name, value), self.annotated.get(name)
         if name in self.schedules and callable(value):
             return value
+        if (
+            callable(value)
+            and type(self.defaults[name]) in (int, float)
+            and not is_ours(type(self))
+        ):
+            raise TypeError(f"{name} must be a number, unless the class lists it in `schedules`")
         if name in RANGES or note in (float, "float", float | None):
             optional = value is None and (self.defaults[name] is None or note == float | None)
             return None if optional else _ranged(name, value)
@@ -134,6 +148,18 @@ class Algorithm(Settings):
                 raise ValueError(
                     f"{name_of(function)} cannot be given {name}, which is not one of its arguments"
                 )
+
+    def refuse_unread(self, reads: Collection[str]) -> None:
+        """Refuse a chosen setting of a user's class, if neither the loop nor the class names it."""
+        classes = [x for x in type(self).__mro__ if not is_ours(x)]
+        inherited = next(filter(is_ours, type(self).__mro__)).defaults  # type: ignore[attr-defined]
+        for name in filter(self.is_changed, self.defaults.keys() - inherited - {*reads}):
+            members = [y for x in classes for key, y in vars(x).items() if key != "check"]
+            members += vars(self.results).values() if self.results else ()
+            codes = [plain.__code__ for member in members for plain in reached(member)]
+            named = {x for code in codes for x in (*read_code(code)[2], *code.co_varnames)}
+            if not named & {name, "getattr", "vars", "settings", "given"}:
+                raise ValueError(f"{self.label} cannot be given {name}, since it does not use it")
 
     def is_changed(self, name: str) -> bool:
         """Whether a setting was chosen to be something other than its default."""

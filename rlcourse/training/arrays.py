@@ -40,6 +40,8 @@ class Plan:
     defaults: dict[str, Any] = field(default_factory=dict)
     #: Whether a user's function has had the arrays, so that no index in them can be trusted.
     handled: bool = False
+    #: That of the problem that the weights were learned on, if they are scored on another.
+    extent: list[list[float]] | None = None
 
 
 def allocate(program: Program, plan: Plan) -> tuple[Arrays, Arrays]:

@@ -11,7 +11,7 @@ from rlcourse.envs.finite import Problem
 from rlcourse.envs.finite_gym import as_finite, table_behind
 from rlcourse.training.algorithm import Algorithm
 from rlcourse.training.arrays import Arrays, Plan
-from rlcourse.training.describing import WITH, describe
+from rlcourse.training.describing import describe
 from rlcourse.training.trainer import Trainer
 
 
@@ -25,7 +25,7 @@ def old_defaults(saved: dict[str, Any], problem: Any, agent: Algorithm) -> dict[
     stranger = is_foreign(problem) or (
         isinstance(problem, gymnasium.Env) and not as_finite(problem)
     )
-    if "features" in saved and stranger and not is_foreign(problem):
+    if "features" in saved and stranger and not as_finite(problem):
         usual["stranger"] = True
     if "features" in saved and (stranger or agent.gamma is not None):
         usual["gamma"] = table.gamma if table and not stranger else 1.0
@@ -33,12 +33,10 @@ def old_defaults(saved: dict[str, Any], problem: Any, agent: Algorithm) -> dict[
 
 
 def old_description(saved: dict[str, Any], problem: Any, agent: Algorithm) -> dict[str, Any]:
-    """The agent as that release described it: with no function's parameters or fitted default."""
+    """The agent as that release described it: with no default fitted to the problem."""
     own = {name: value for name, value in agent.given.items() if name not in agent.defaults}
     settings = {"kind": type(agent).__name__, "parameters": own} | agent.defaults | agent.given
-    found = {
-        x: y.split(WITH)[0] if isinstance(y, str) else y for x, y in describe(settings).items()
-    }
+    found = describe(settings)
     for name, value in saved.items():
         if found.get(name, value) != value and name not in agent.given:
             with contextlib.suppress(TypeError):

@@ -6,12 +6,15 @@ from typing import Any
 import numba
 import numpy as np
 
-from rlcourse.base.binding import Bound, Passed, parameters_of, wanted
-from rlcourse.base.compiling import is_compiled, is_ours
+from rlcourse.base.binding import Bound, Passed, name_of, parameters_of, renamed, wanted
+from rlcourse.base.compiling import compiled, is_compiled, is_ours
 from rlcourse.base.memory import Kept, View, constant, of_kind, per_run
 from rlcourse.envs.interface import SUPPLIED, Environment
 from rlcourse.envs.stepped import Stepped
+from rlcourse.learning.policies import draw_epsilon_greedy
 from rlcourse.training.algorithm import HOOKS, Algorithm
+from rlcourse.training.describing import made_with
+from rlcourse.training.schedules import Schedule
 from rlcourse.training.wiring import AGENT, Part, Ways, wired
 
 OWN = {"diverged": per_run(dtype=bool), "magnitude": per_run(), "stream": per_run(1, 0, np.uint64)}
@@ -34,6 +37,7 @@ class Program:
         self.agent = agent = agent.assuming(gamma=world.gamma) if agent.gamma is None else agent
         self.debug = debug or bool(numba.config.DISABLE_JIT)  # type: ignore[attr-defined]
         self.memory = agent.memory(world)
+        self.features = world.features
         #: The settings, with the values that they take in this environment.
         self.settings = {x: self.memory.get(x, y) for x, y in agent.settings.items()}
         parts = [self._of_agent(handled), *self._of_world()]
@@ -45,13 +49,26 @@ class Program:
                     raise ValueError(f"the agent and the environment both have an array {name}")
         ways = Ways(self.debug, world.continuous, isinstance(world, Stepped))
         self.wiring = wiring = wired(parts, self.kept, ways)
-        if "gamma" in chosen and not (frozen or "gamma" in wiring.reads):
-            raise ValueError(f"{agent.label} cannot be given gamma, since it does not use it")
+        if not frozen:
+            agent.refuse_unread(wiring.reads)
+            if "gamma" in chosen and "gamma" not in wiring.reads:
+                raise ValueError(f"{agent.label} cannot be given gamma, since it does not use it")
+        shared = [(name, parts[k].values[name]) for k, name in wiring.shared]
         #: Values, schedules and working space.
-        self.shared = [constant(parts[k].values[name]) for k, name in wiring.shared]
+        self.shared = [y if type(y) is Schedule else constant(x, y) for x, y in shared]
         self.compiled = not self.debug and all(map(is_compiled, wiring.functions))
         #: The user's compiled functions, which an error in machine code must have come from.
         self.theirs = [f for f in wiring.functions if not is_ours(f) and is_compiled(f)]
+        given = agent.settings | {name_of(f): f for f in wiring.functions if not is_ours(f)}
+        given |= {f"features {k or ''}".strip(): x for k, x in enumerate(self.features)}
+        self._given = {x: y for x, y in given.items() if callable(y) and x not in agent.schedules}
+        #: The numbers that the user's functions depend on, as they stand now.
+        self.made_with = made_with(self._given)
+
+    def forget_what_changed(self) -> None:
+        """What a function has changed in training is a log of some kind, and not a parameter."""
+        if self.made_with:
+            self.made_with = dict(self.made_with.items() & made_with(self._given).items())
 
     def _of_agent(self, handled: bool) -> Part:
         agent, memory = self.agent, dict(self.memory)
@@ -72,11 +89,13 @@ class Program:
                     raise ValueError(f"{name} is a setting: its default goes in the class")
         single = [getattr(x, "function", x) for x in hooks.values() if x and type(x) is not list]
         self.is_users = not all(map(is_ours, single))  #: If so, it checks its own indices.
+        settings = [*given]
         if self.frozen:
-            hooks |= {"act": hooks["greedy"] or hooks["act"], "learn": None}
-            values |= {"epsilon": 0.0} if "epsilon" in values else {}
+            hooks |= {"act": hooks["greedy"] or _greedy(hooks["act"], values), "learn": None}
+            if "epsilon" in values or not hooks["greedy"]:
+                values, settings = values | {"epsilon": 0.0}, [*given, "epsilon"]
         checked = not is_ours(type(agent)) or (handled and not self.is_users)
-        return Part({x: hooks[x] for x in AGENT}, OWN | values, given.keys(), checked)
+        return Part({x: hooks[x] for x in AGENT}, OWN | values, settings, checked)
 
     def _of_world(self) -> list[Part]:
         """What stands between the agent and the environment, and then the environment."""
@@ -101,3 +120,17 @@ class Program:
         """A mask for the steps, with which looking at every weight costs under a weight a step."""
         size = sum(math.prod(kept.shape) for kept in self.of_kind("learned").values())
         return 2 ** (62 if "diverged" in self.wiring.reads else max(size, 64).bit_length()) - 1
+
+
+def _greedy(act: Any, values: dict[str, Any]) -> Any:
+    """`act`, unless it has no ε to turn off and all that it learns is a table of action values."""
+    learned = of_kind({x: y for x, y in values.items() if type(y) is Kept}, "learned")
+    if callable(act) and "epsilon" not in parameters_of(act) and len(learned) == 1:
+        [(name, table)] = learned.items()
+        return renamed(_best, Q=name) if np.ndim(table.missing) else act
+    return act
+
+
+@compiled
+def _best(Q: Any, s: int, stream: Any) -> int:
+    return draw_epsilon_greedy(Q[s], 0.0, stream)

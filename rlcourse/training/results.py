@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from rlcourse.base.arguments import count
 from rlcourse.base.memory import UNOFFERED
 from rlcourse.base.spreadsheet import write_csv
-from rlcourse.envs.finite_gym import table_behind
 from rlcourse.envs.interface import Environment
 from rlcourse.training.arrays import Arrays, Plan
 from rlcourse.training.program import Program
+from rlcourse.training.resuming import frozen, restore
 from rlcourse.training.scheduling import complete, cores
 from rlcourse.training.trainer import Trainer
 from rlcourse.training.trials import Trials
@@ -134,9 +134,7 @@ class Runs:
     @property
     def goals(self) -> NDArray[np.bool_]:
         """Which episodes ended at a goal, [run, episode]."""
-        terminated, problem = self.terminated, self.world.problem
-        if not problem and self.world.gymnasium:
-            problem = table_behind(self.problem)
+        terminated, problem = self.terminated, self.world.problem or self.world.table
         if not (problem and problem.goals):
             name = self.world.name
             raise ValueError(f"{name} does not say which states are goals: use terminated")
@@ -147,7 +145,7 @@ class Runs:
         run = count("run", run, 0, len(self) - 1)
         if self.diverged[run]:
             raise ValueError(f"run {run} diverged, so it has no final weights")
-        return self._frozen(slice(run, run + 1), 0).policy()
+        return frozen(self, slice(run, run + 1), 0).policy()
 
     def score(
         self,
@@ -165,38 +163,8 @@ class Runs:
         if episodes is not None and trials is not None:
             raise ValueError("trials is another name for episodes: give one of them")
         length = count("episodes", next(x for x in (episodes, trials, 10) if x is not None), 1)
-        [(_, trainer)] = complete([self._frozen(slice(None), length, problem)], 1, cores(jobs))
+        [(_, trainer)] = complete([frozen(self, slice(None), length, problem)], 1, cores(jobs))
         return results_of(trainer)
-
-    def _frozen(self, rows: slice, length: int, problem: Any = None) -> Trainer:
-        """These runs, about to start an episode in which they learn nothing."""
-        same, plan, program = problem is None, self.plan, self.program
-        limit = plan.max_steps if same else None
-        agent = self.agent.assuming(
-            **{x: program.settings[x] for x in ["scale"] if x in program.memory}
-        )
-        trainer = Trainer(
-            self.problem if same else problem,
-            agent,
-            Plan(length, len(range(len(self))[rows]), plan.seed, None, limit, False, plan.defaults),
-            frozen=True,
-            debug=program.debug,
-        )
-        fresh = {"action", "column", "total", "first_balanced", *trainer.program.of_kind("column")}
-        fresh |= set() if same else {"world", "clock", *trainer.world.parameters}
-        needed = {*trainer.program.wiring.rows, *program.of_kind("learned")}
-        fresh |= {
-            x
-            for x in self.state.keys() & trainer.state.keys() - needed
-            if self.state[x].shape[1:] != trainer.state[x].shape[1:]
-        }
-        state = trainer.state | {x: y[rows] for x, y in self.state.items() if x not in fresh}
-        state = {x: y for x, y in state.items() if x in trainer.state or x.startswith("log")}
-        t, episode, steps = state["clock"].T
-        state["ended"] = episode + (t > 0)
-        state["clock"] = np.column_stack([0 * t, state["ended"], steps])
-        trainer.restore(state, trainer.records, self.world if same and length else None)
-        return trainer
 
     def summary(self) -> Arrays:
         """A few numbers for each run: what a sweep keeps unless it is told otherwise."""
@@ -236,5 +204,5 @@ def _with_trials(kind: type) -> type:
 
 def _unpickled(problem: Any, agent: Any, plan: Plan, state: Arrays, records: Arrays) -> Any:
     trainer = Trainer(problem, agent, plan)
-    trainer.restore(state, records, trainer.world)
+    restore(trainer, state, records, trainer.world)
     return results_of(trainer)

@@ -22,6 +22,7 @@ from rlcourse.training import format_1
 from rlcourse.training.arrays import Arrays, Plan
 from rlcourse.training.describing import describe, describe_agent
 from rlcourse.training.results import Runs, results_of
+from rlcourse.training.resuming import restore
 from rlcourse.training.trainer import Trainer, check_agent
 
 FORMAT, VERSION = "rlcourse runs", 2
@@ -45,6 +46,7 @@ def save(runs: Runs, path: str | os.PathLike[str]) -> None:
         "plan": dataclasses.asdict(runs.plan),
         "problem": describe(runs.problem),
         "agent": describe_agent(runs.program),
+        "made with": runs.program.made_with,
     }
     arrays: dict[str, Any] = {f"state.{name}": array for name, array in runs.state.items()}
     arrays |= {f"records.{name}": array for name, array in runs.records.items()}
@@ -69,9 +71,12 @@ def load(path: str | os.PathLike[str], problem: Any, agent: Any) -> Any:
     trainer = Trainer(problem, agent, Plan(**plan))
     if not old:
         _compare(path, "agent", header["agent"], describe_agent(trainer.program))
+        saved = header["made with"]
+        _compare(path, "function", saved, saved | trainer.program.made_with)
+        trainer.program.made_with = saved
     try:
         arrays = format_1.upgrade(state, records, trainer) if old else (state, records)
-        trainer.restore(*arrays, trainer.world)
+        restore(trainer, *arrays, trainer.world)
     except (KeyError, ValueError) as error:
         raise ValueError(f"{path} does not fit this agent, or is damaged: {error}") from None
     return results_of(trainer)

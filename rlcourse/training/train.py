@@ -3,12 +3,10 @@
 import dataclasses
 from typing import Any
 
-import numpy as np
-
 from rlcourse.base.arguments import count
 from rlcourse.training.arrays import Plan
-from rlcourse.training.describing import describe
 from rlcourse.training.results import Runs, results_of
+from rlcourse.training.resuming import resumed
 from rlcourse.training.scheduling import complete, cores
 from rlcourse.training.trainer import Trainer
 
@@ -70,17 +68,7 @@ def prepare(
     if resume is None:
         plan = make_plan(episodes, steps, **options)
         return Trainer(problem, agent, plan, debug=not compiled).start()
-    trainer = Trainer(problem, agent, _longer(resume, episodes, steps, options), debug=not compiled)
-    for name in agent.fixed if type(agent) is type(resume.agent) else ():
-        before, now = (describe(x.program.settings[name]) for x in (resume, trainer))
-        if before != now:
-            raise ValueError(f"cannot resume with another {name} setting: these runs have {before}")
-    for name in resume.state.keys() - resume.program.of_kind("learned"):
-        if np.asarray(resume.state[name]).flags.writeable:
-            raise ValueError(f"cannot resume: {name} was changed, and only learned arrays may be")
-    same = problem is resume.problem or describe(trainer.problem) == describe(resume.problem)
-    trainer.restore(resume.state, resume.records, resume.world if same else None)
-    return trainer
+    return resumed(resume, problem, agent, _longer(resume, episodes, steps, options), not compiled)
 
 
 def make_plan(
@@ -113,7 +101,8 @@ def _longer(earlier: Runs, episodes: Any, steps: Any, options: dict[str, Any]) -
     if not isinstance(earlier, Runs):
         raise TypeError(f"resume must be what train or load returned, not {earlier!r}")
     before = dataclasses.asdict(earlier.plan)
-    length, carried = before.pop("length"), {x: before.pop(x) for x in ("defaults", "handled")}
+    length = before.pop("length")
+    carried = {x: before.pop(x) for x in ("defaults", "handled", "extent")}
     carried["handled"] |= earlier.program.is_users
     if (steps is None) != (earlier.plan.every is None):
         unit = "steps" if earlier.plan.every else "episodes"

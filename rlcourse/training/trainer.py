@@ -8,12 +8,12 @@ import numpy as np
 from rlcourse.base.binding import Function, Passed
 from rlcourse.base.compiling import explaining, locating
 from rlcourse.base.handles import rows
-from rlcourse.base.memory import UNOFFERED, Kept
+from rlcourse.base.memory import Kept
 from rlcourse.base.streams import streams
 from rlcourse.envs.adapters import as_environment, as_problem
-from rlcourse.envs.interface import BadObservation, Environment
+from rlcourse.envs.interface import BadObservation
 from rlcourse.training.algorithm import Algorithm
-from rlcourse.training.arrays import Arrays, Plan, allocate, spaced
+from rlcourse.training.arrays import Plan, allocate, spaced
 from rlcourse.training.divergence import largest, overgrown
 from rlcourse.training.loop import Ledger, Limits
 from rlcourse.training.program import Program
@@ -46,6 +46,9 @@ class Trainer:
         world.limit = plan.max_steps or world.max_steps or (None if plan.every else MAX_STEPS)
         if "stranger" in plan.defaults:  # These runs began with no sight of its table.
             world.problem = None
+        if plan.extent and np.shape(plan.extent) == np.shape(world.extent):
+            world.extent = np.array(plan.extent)
+            world.box = tuple(world.extent) if world.continuous else world.box
         self.agent = agent.assuming(**plan.defaults)
         self.program = program = Program(world, self.agent, frozen, debug, plan.handled)
         self.wiring = program.wiring
@@ -78,49 +81,6 @@ class Trainer:
                 sizes = largest(self.state[name].reshape(self.plan.runs, -1), axis=1)
                 np.maximum(self.state["magnitude"], sizes, out=self.state["magnitude"])
         return self
-
-    def restore(self, state: Arrays, records: Arrays, world: Environment | None) -> None:
-        """Carry on from earlier runs, whose records fill the first columns.
-
-        `world` is what they ran in, if that is the same problem.
-        """
-        midway = (state["clock"][:, 0] > 0) & ~state["diverged"]
-        if state["world"].shape != self.state["world"].shape and not midway.any():
-            state = state | {"world": self.state["world"]}
-        for ours, theirs in ((self.state, state), (self.records, records)):
-            if ours.keys() != theirs.keys() - {"log", "log_length"}:
-                raise ValueError("cannot resume: that was another kind of agent or problem")
-            for name, array in ours.items():
-                place = array if ours is self.state else array[:, : theirs[name].shape[1]]
-                if place.shape != theirs[name].shape:
-                    raise ValueError(
-                        f"cannot resume: {name} has shape {theirs[name].shape}, "
-                        f"but this agent and problem need {place.shape}. Numbers such as alpha may "
-                        "change, but not the weights' shape, nor whether there is a trace or a w."
-                    )
-                place[...] = theirs[name]
-        for name, kept in self.program.of_kind("learned").items():  # Other actions may be offered.
-            changed = (self.state[name] == UNOFFERED) != (kept.start == UNOFFERED)
-            np.copyto(self.state[name], kept.start, where=changed)
-        if midway.any() and not self._can_go_on(midway, world is not None):
-            raise ValueError("cannot resume on another problem in the middle of an episode")
-        if world is not None:
-            self.world.carry_on(world, state)
-        for schedule in self.schedules:
-            clocks = self.state["clock"][~self.state["diverged"], 1 + (schedule.clock == "steps")]
-            schedule.start_at(int(clocks.min()) if len(clocks) else 0)
-
-    def _can_go_on(self, midway: Any, same: bool) -> bool:
-        if self.world.dtype is not int:
-            return same or type(self.world) is Environment
-        s, a, offered = (
-            self.state["world"][midway, 0],
-            self.state["action"][midway],
-            self.world.offered,
-        )
-        if not ((s >= 0) & (s < len(offered)) & (a >= 0) & (a < offered.shape[1])).all():
-            return False
-        return bool((offered[s, a] if self.wiring.ahead else offered[s].any(axis=1)).all())
 
     def get_ready(self, made: dict[Any, Any], **replaced: Function) -> None:
         """Compile the loop, in the thread that an interrupt reaches.
@@ -271,6 +231,7 @@ class Trainer:
             for name, record in self.records.items():
                 record[blank] = -1 if name == "final" else np.nan
         state.update(self.world.hidden())
+        self.program.forget_what_changed()
         for name in state.keys() - self.program.of_kind("learned"):
             state[name].flags.writeable = False  # Some hold indices, which the loop does not check.
 

@@ -160,6 +160,8 @@ class Wiring:
         if hook == "step" and not self.ways.cuts:
             result = f"outcome({result})"
             scope["outcome"] = _checked_outcome if checked and not whole else _outcome
+        if hook == "reset" and checked:
+            lines, scope["nothing"] = [*lines, f"nothing({result})"], _nothing
         lines += [] if hook in ("learn", "reset", "begin") else [f"return {result}"]
         # Reference counts cost time, so they are kept only where an array may have to be freed.
         theirs = [x.function for x in call.steps.values() if not is_ours(x.function)]
@@ -198,7 +200,9 @@ class Wiring:
 
 def _outcome(given: Any) -> tuple[float, bool, bool]:
     r, done = given
-    return float(r), bool(done), False
+    if isinstance(done, float) | (done < 0) | (done > 1):
+        raise TypeError("step must return the reward first, and then True or False")
+    return float(1.0 * r), bool(done), False  # Numba has no float(True)
 
 
 def _checked_outcome(given: Any) -> tuple[float, bool, bool]:
@@ -206,6 +210,11 @@ def _checked_outcome(given: Any) -> tuple[float, bool, bool]:
         wanted = "the reward and whether the new state is terminal"
         raise TypeError(f"step must return {wanted}, not {given!r:.60}")
     return _outcome(given)
+
+
+def _nothing(returned: Any) -> None:
+    if returned is not None:
+        raise TypeError("reset must return nothing, and fill the state, as in state[0] = 0")
 
 
 def _copy_in_python(record: Any, values: Any) -> None:

@@ -1,7 +1,6 @@
 """A setting is honoured or refused, and a rule means what it says."""
 
 import _thread
-import functools
 import os
 import pickle
 import subprocess
@@ -212,40 +211,6 @@ def test_the_stop_button_answers_whatever_a_step_costs():
     assert time.process_time() - began < 5  # the steps would take hours
 
 
-def closure(limit):
-    def rule(Q, s, a, r):
-        Q[s, a] = min(r, limit)
-
-    return rule
-
-
-def scaled(x, k):
-    return k * x
-
-
-@pytest.mark.parametrize(
-    "make",
-    [
-        lambda k: rl.Agent(closure(k)),
-        lambda k: rl.Agent(lambda Q, own=k: None),
-        lambda k: rl.Sarsa(epsilon=lambda episode: k / (9 + episode)),
-        lambda k: rl.Sarsa(features=functools.partial(scaled, k=k), alpha=0),
-    ],
-)
-def test_a_file_knows_the_parameters_of_its_functions(make, tmp_path):
-    rl.save(rl.train(CLIFF, make(1), 1, max_steps=5), tmp_path / "runs.npz")
-    assert rl.load(tmp_path / "runs.npz", CLIFF, make(1)).steps.item() == 5
-    with pytest.raises(ValueError, match="another agent"):
-        rl.load(tmp_path / "runs.npz", CLIFF, make(2))
-
-
-def test_sums_in_one_scale_are_not_carried_into_another():
-    runs = rl.train(CART, rl.QuadraticQ(), 1)
-    rl.train(CART, rl.QuadraticQ(scale=tuple(runs.scale)), 1, resume=runs)
-    with pytest.raises(ValueError, match="another scale"):
-        rl.train(CART, rl.QuadraticQ(scale=(1, 1, 1, 1, 1)), 1, resume=runs)
-
-
 def test_agents_and_runs_can_be_pickled():
     runs = rl.train(CART, rl.NewtonSarsa(lam=0.5), 2)
     again = pickle.loads(pickle.dumps(runs))
@@ -292,14 +257,3 @@ def test_an_edit_to_anything_in_one_of_our_own_loops_takes_effect(monkeypatch):
 def test_a_temperature_may_fall_to_nothing():
     runs = rl.train(TOWER, rl.Sarsa(temperature=lambda episode: 0.5**episode), 1200, runs=9)
     assert not runs.diverged.any() and (np.ptp(runs.returns[:, -50:], axis=1) == 0).all()
-
-
-def test_weights_are_not_carried_into_other_features():
-    runs = rl.train(CART, rl.NewtonSarsa(), 1)
-    with pytest.raises(ValueError, match="another scale"):
-        rl.train(CART, rl.NewtonSarsa(scale=(1, 1, 1, 1)), 1, resume=runs)
-    runs = rl.train("MountainCar-v0", rl.Sarsa(features=rl.Tiles(), lam=0.9), 1)
-    rl.train("MountainCar-v0", rl.Sarsa(features=rl.Tiles(), lam=0.5), 1, resume=runs)
-    other = rl.Sarsa(features=rl.Tiles(low=(-2, -1), high=(2, 1)), lam=0.9)
-    with pytest.raises(ValueError, match="another features"):
-        rl.train("MountainCar-v0", other, 1, resume=runs)

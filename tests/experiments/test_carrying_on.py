@@ -1,0 +1,205 @@
+"""What was learned keeps its meaning when it is loaded, resumed or scored, or it is refused."""
+
+import functools
+import types
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.spaces import Box
+from gymnasium.wrappers import RecordEpisodeStatistics, TransformReward
+from numpy.testing import assert_array_equal, assert_equal
+
+import rlcourse as rl
+
+CLIFF, CART = rl.cliff_walking(), rl.single_pole()
+
+
+def closure(read, value):
+    def rule(Q, s, a, r):
+        Q[s, a] = min(r, read(value))
+
+    return rule
+
+
+def through_a_helper(k):
+    def helper(x):
+        return k * x
+
+    return lambda x: helper(x) / 99
+
+
+def from_a_namespace(config):
+    return lambda x: config.k * x / 99
+
+
+def scaled(x, k):
+    return k * x
+
+
+FEATURES = [
+    lambda k: functools.partial(scaled, k=k / 99),
+    lambda k: (lambda waves: lambda x: np.cos(np.dot(waves, x)))([[0, 0], [0, k]]),
+    lambda k: from_a_namespace(types.SimpleNamespace(k=k)),
+    through_a_helper,
+]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda k: rl.Agent(closure(float, k)),
+        lambda k: rl.Agent(closure(np.sum, np.full(3, k))),
+        lambda k: rl.Agent(closure(lambda x: x["k"], {"k": k})),
+        lambda k: rl.Agent(lambda Q, own=k: None),
+        lambda k: rl.Sarsa(epsilon=lambda episode: k / (9 + episode)),
+        *[lambda k, make=make: rl.Sarsa(features=make(k)) for make in FEATURES],
+    ],
+)
+def test_a_file_knows_the_parameters_of_its_functions(make, tmp_path):
+    rl.save(rl.train(CLIFF, make(1), 1, max_steps=5), tmp_path / "runs.npz")
+    assert rl.load(tmp_path / "runs.npz", CLIFF, make(1)).steps.item() == 5
+    with pytest.raises(ValueError, match=r"another (agent|function)"):
+        rl.load(tmp_path / "runs.npz", CLIFF, make(2))
+
+
+def test_it_knows_them_as_they_were_in_training_and_passes_over_a_log(tmp_path):
+    bonus, log, path = 1, [], tmp_path / "runs.npz"
+
+    def rule(Q, s, a):
+        log.append(s)
+        Q[s, a] = bonus
+
+    runs, bonus = rl.train(CLIFF, rl.Agent(rule), steps=3), 2
+    rl.save(runs, path)
+    with pytest.raises(ValueError, match="its bonus in rule is '1', and this one's is '2'"):
+        rl.load(path, CLIFF, rl.Agent(rule))
+    bonus = 1
+    for _ in range(2):
+        log.append(0)
+        rl.save(rl.load(path, CLIFF, rl.Agent(rule)), path)
+
+
+class Coin(gymnasium.Env):
+    observation_space = action_space = gymnasium.spaces.Discrete(2)
+
+    def __init__(self, prize):
+        self.prize, self.tosses = prize, 0
+
+    def reset(self, seed=None, options=None):
+        return 0, {}
+
+    def step(self, action):
+        self.tosses += 1
+        return 1, self.prize * action, True, False, {}
+
+
+def pole_under(gravity):
+    env = gymnasium.make("CartPole-v1")
+    env.unwrapped.gravity = gravity
+    return env
+
+
+@pytest.mark.parametrize(("make", "name"), [(Coin, "prize"), (pole_under, "gravity")])
+def test_a_file_knows_the_numbers_of_its_environment(make, name, tmp_path):
+    agent, used = rl.Sarsa(features=rl.Tiles(1, 1, -1, 1)), make(9)
+    rl.save(rl.train(make(9), agent, 1), tmp_path / "runs.npz")
+    used.reset()
+    used.step(0)
+    rl.load(tmp_path / "runs.npz", used, agent)
+    with pytest.raises(ValueError, match=rf"another problem: its \w+\.{name} is 9"):
+        rl.load(tmp_path / "runs.npz", make(20), agent)
+
+
+@pytest.mark.parametrize("kind", [rl.QLearning, rl.ActorCritic])
+@pytest.mark.parametrize(
+    "make",
+    [
+        *FEATURES,
+        lambda k: rl.Tiles(low=0, high=20 * k),
+        lambda k: (lambda x: x / 99) if k == 1 else (lambda x: x[::-1] / 99),
+    ],
+)
+def test_weights_are_not_carried_into_other_features(kind, make):
+    first = rl.Sarsa if kind is rl.QLearning else kind
+    runs = rl.train(CLIFF, first(features=make(1)), steps=2)
+    rl.train(CLIFF, kind(features=make(1)), steps=2, resume=runs)
+    with pytest.raises(ValueError, match="other features"):
+        rl.train(CLIFF, kind(features=make(2)), steps=2, resume=runs)
+
+
+@pytest.mark.parametrize(("kind", "inputs"), [(rl.QuadraticQ, 5), (rl.NewtonSarsa, 4)])
+def test_or_into_another_scale(kind, inputs):
+    runs = rl.train(CART, kind(), 1)
+    rl.train(CART, kind(scale=tuple(runs.scale)), 1, resume=runs)
+    with pytest.raises(ValueError, match="another scale"):
+        rl.train(CART, kind(scale=(1,) * inputs), 1, resume=runs)
+
+
+def test_a_new_start_is_refused_since_it_would_do_nothing():
+    runs = rl.train(CLIFF, rl.Sarsa(initial=5), steps=2)
+    for same in (rl.Sarsa(initial=5), rl.Sarsa()):
+        assert rl.train(CLIFF, same, steps=1, resume=runs).Q[0, 0, 0] == 5
+    with pytest.raises(ValueError, match="another initial"):
+        rl.train(CLIFF, rl.Sarsa(initial=50), steps=1, resume=runs)
+
+
+def test_names_in_another_order_are_refused():
+    def table(states, actions):
+        pays = {("x", "good"): 1, ("y", "bad"): 1}
+        rows = {s: {a: ("end", pays.get((s, a), -1)) for a in actions} for s in states}
+        return rl.Problem.from_table(rows, {"x": 0.5, "y": 0.5})
+
+    runs = rl.train(table("xy", ["good", "bad"]), rl.QLearning(), 50)
+    assert (runs.score(problem=table("xy", ["good", "bad"])).returns == 1).all()
+    others = {"actions": table("xy", ["bad", "good"]), "states": table("yx", ["good", "bad"])}
+    for kind, other in others.items():
+        with pytest.raises(ValueError, match=f"{kind} are in another order"):
+            runs.score(problem=other)
+        with pytest.raises(ValueError, match=f"{kind} are in another order"):
+            rl.train(other, runs.agent, 1, resume=runs)
+
+
+def test_an_equal_problem_is_the_same_problem_with_the_same_arms():
+    runs = rl.train(rl.testbed(), rl.Bandit(), 100, runs=3)
+    assert_array_equal(runs.score(problem=rl.testbed()).returns, runs.score().returns)
+
+
+def test_features_of_places_carry_to_a_map_of_another_shape():
+    agent = rl.Sarsa(features=lambda x: np.ones(1), gamma=0, alpha=0.5)
+    runs = rl.train(rl.grid_world(["CCC", "SG.", "CCC"], goal=1), agent, 200)
+    assert (runs.score(problem=rl.grid_world(["CCCC", "S..G", "CCCC"])).steps == 3).all()
+
+
+def test_tiles_stay_where_they_were_learned():
+    def reset(state):
+        state[0] = 0.75
+
+    def step(state, a, stream):
+        right = a == (state[0] > 0.5)
+        state[0] = rl.uniform(stream)
+        return float(right), False
+
+    narrow = rl.Environment(reset, step, observations=Box(0, 1), actions=2, max_steps=50)
+    wide = narrow.replace(observations=Box(0, 4))
+    runs = rl.train(narrow, rl.QLearning(features=rl.Tiles(2, 1), gamma=0, epsilon=0.5), 10)
+    scored = runs.score(problem=wide)
+    assert (scored.returns == 50).all() and (scored.score().returns == 50).all()
+    with pytest.raises(ValueError, match=r"other features.*high=array\(\[1\.\]\)"):
+        rl.train(wide, runs.agent, 1, resume=runs)
+    pinned = runs.agent.replace(features=rl.Tiles(2, 1, low=0, high=1))
+    assert_array_equal(rl.train(wide, pinned, 0, resume=runs).Q_at([0.75]), runs.Q_at([0.75]))
+
+
+def test_a_recorder_changes_nothing_on_gymnasiums_maps():
+    bare = gymnasium.make("CliffWalking-v1", max_episode_steps=30)
+    agent = rl.Sarsa(features=rl.Tiles())
+    ours, watched = (rl.train(x, agent, 1) for x in (bare, RecordEpisodeStatistics(bare)))
+    assert_equal(watched.layout.table, ours.layout.table)
+    assert rl.train(RecordEpisodeStatistics(bare), rl.RealTimeDP(), 1).V.min() < 0
+
+
+def test_nothing_plans_on_a_table_that_a_wrapper_has_changed():
+    doubled = TransformReward(gymnasium.make("rlcourse/Tower-v0"), lambda r: 2 * r)
+    with pytest.raises(ValueError, match="needs a table"):
+        rl.train(doubled, rl.RealTimeDP(), 1)
