@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from rlcourse.agents.scaling import Scaled, action_span, input_scale
+from rlcourse.agents.scaling import Scaled, scaled_inputs
 from rlcourse.base.arguments import count, number
-from rlcourse.base.binding import renamed
 from rlcourse.base.compiling import compiled
 from rlcourse.base.elementary import clip, normal
 from rlcourse.base.memory import learned, per_episode, scratch
@@ -54,16 +53,10 @@ class GaussianActor(Scaled):
         count("hidden", self.hidden, 1, 1000)
 
     def memory(self, world: Environment) -> dict[str, Any]:
-        inputs, span = world.inputs, action_span(world, self)
-        n = weight_count(inputs, self.hidden)
-        return {
+        inputs, n = world.inputs, weight_count(world.inputs, self.hidden)
+        return scaled_inputs(world, self) | {
             **{"theta": learned(inputs), "e": per_episode(inputs), "g": scratch(inputs)},
             **{"w": learned(n), "e_w": per_episode(n), "g_w": scratch(n)},
-            "scale": input_scale(world, self),
-            "span": span,
-            "x": renamed(_scaled, out="x space"),
-            "x2": renamed(_scaled, s="s2", out="x2 space"),
-            **{f"{x} space": scratch(inputs) for x in ("x", "x2")},
             "u": _in_own_units,
             "delta": criticise,
         }
@@ -101,13 +94,6 @@ def criticise(
     gradient(w, x, 0.0, g_w)
     trace_update(w, e_w, g_w, delta, beta, gamma, critic_lam)
     return delta
-
-
-@compiled
-def _scaled(s: Floats, scale: Floats, out: Floats) -> Floats:
-    for i in range(len(s)):
-        out[i] = s[i] / scale[i]
-    return out
 
 
 @compiled

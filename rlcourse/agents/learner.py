@@ -68,8 +68,6 @@ class Learner(Algorithm):
 
     def check(self) -> None:
         number("tolerance", self.tolerance, 0, 1)
-        if isinstance(self.features, type):
-            raise TypeError(f"features needs its brackets: {self.features.__name__}()")
         choice("trace", self.trace, self.traces)
         if isinstance(target := getattr(self, "target", None), str):
             choice("target", target, ("greedy", "behaviour"))

@@ -5,7 +5,7 @@ from typing import Any
 
 from rlcourse.agents.newton_blocks import Blocks
 from rlcourse.agents.newton_lanes import DIVERGED
-from rlcourse.agents.scaling import Scaled, action_span, input_scale
+from rlcourse.agents.scaling import Scaled, scaled_inputs
 from rlcourse.agents.trial_weights import WeightRuns
 from rlcourse.base.arguments import count, number
 from rlcourse.base.binding import name_of, renamed
@@ -87,29 +87,23 @@ class NewtonSarsa(Scaled):
             self.refuse_unused(self.selector, ("starts", "iterations", "uphill"))
 
     def memory(self, world: Environment) -> dict[str, Any]:
-        inputs, span = world.inputs, action_span(world, self)
-        n, limit = weight_count(inputs, self.hidden), 1.0 if self.clip_inputs else math.inf
+        n = weight_count(world.inputs, self.hidden)
         usual = network_rules.trace_update if self.mu is None else network_rules.momentum_update
-        selector = self.selector and self.plug_in(self.selector, SELECTOR_NAMES, ["s"])
+        selector = self.selector and self.plug_in(self.selector, SELECTOR_NAMES)
         return {
+            **scaled_inputs(world, self, 1.0 if self.clip_inputs else math.inf),
             "theta": learned(n, history="history", watched=False),
             "initial": per_run(n),
             "e": per_episode(n),
             "velocity": per_episode(n),
             "chosen": per_run(2),  # A and A′, by whether their step is even or odd
-            "scale": input_scale(world, self),
-            "limit": limit,
-            "span": span,
-            "x": renamed(scaled, out="x space"),
-            "x2": renamed(scaled, s="s2", out="x2 space"),
             "u": action,
             "u2": next_action,
             "g": gradient_at,
             "delta": renamed(network_rules.td_error, s="x", a="u", s2="x2", a2="u2"),
             "selected": selector or newton,
             "best": checked_action,
-            "learn": [self.plug_in(self.rule or usual, RULE_NAMES, ["g", "s", "s2"]), judge],
-            **{f"{x} space": scratch(inputs) for x in ("x", "x2")},
+            "learn": [self.plug_in(self.rule or usual, RULE_NAMES, ["g"]), judge],
             **{"slope": scratch(n), "section": scratch(weight_count(0, self.hidden))},
         } | ({} if self.mu is not None else {"mu": 0.0})
 
@@ -153,13 +147,6 @@ class NewtonSarsa(Scaled):
     def label(self) -> str:
         """The agent's name in legends."""
         return self.name or self.method + (f", {name_of(self.selector)}" if self.selector else "")
-
-
-@compiled
-def scaled(s: Floats, scale: Floats, limit: float, out: Floats) -> Floats:
-    for i in range(len(s)):
-        out[i] = clip(s[i] / scale[i], -limit, limit)
-    return out
 
 
 @compiled

@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 
 from rlcourse.base.arguments import number
-from rlcourse.base.memory import Floats
+from rlcourse.base.binding import lent, renamed
+from rlcourse.base.compiling import compiled
+from rlcourse.base.elementary import clip
+from rlcourse.base.memory import Floats, scratch
 from rlcourse.envs.adapters import Cart
 from rlcourse.envs.interface import Environment
 from rlcourse.training.algorithm import Algorithm
@@ -32,7 +35,26 @@ def action_span(world: Environment, agent: Algorithm) -> tuple[float, float]:
     return (high + low) / 2, (high - low) / 2
 
 
-def input_scale(world: Environment, agent: Any) -> Floats:
+def scaled_inputs(world: Environment, agent: Any, limit: float = math.inf) -> dict[str, Any]:
+    """For an agent's `memory`: `x` and `x2` are S and S′ over the `scale`, within ±`limit`."""
+    spaces = dict.fromkeys(("x space", "x2 space"), scratch(world.inputs))
+    return spaces | {
+        "span": action_span(world, agent),
+        "scale": _input_scale(world, agent),
+        "limit": limit,
+        "x": lent(renamed(_scaled, out="x space")),
+        "x2": lent(renamed(_scaled, s="s2", out="x2 space")),
+    }
+
+
+@compiled
+def _scaled(s: Floats, scale: Floats, limit: float, out: Floats) -> Floats:
+    for i in range(len(s)):
+        out[i] = clip(s[i] / scale[i], -limit, limit)
+    return out
+
+
+def _input_scale(world: Environment, agent: Any) -> Floats:
     """What the state is divided by before the agent sees it."""
     usual = world.cart.working_range if isinstance(world, Cart) else abs(np.array(world.box)).max(0)
     if agent.scale is None:

@@ -193,3 +193,29 @@ def test_compiled_code_has_no_silent_power_or_unchecked_index():
 
     with pytest.raises(CompileError):
         rl.train(CLIFF, rl.Agent(spoiler), steps=2)
+
+
+CAR, TILES = "MountainCar-v0", rl.Tiles()
+
+
+@pytest.mark.parametrize(
+    ("problem", "kind", "settings", "cause"),
+    [
+        (CLIFF, rl.Sarsa, {"features": rl.Tiles}, r"needs its brackets: Tiles\(\)"),
+        (CLIFF, rl.Sarsa, {"features": np.ones(48)}, r"must be \[state, feature\]"),
+        (FORK, rl.Sarsa, {"features": TILES}, "has no coordinates"),
+        (CLIFF, rl.TD, {"features": np.ones((48, 4, 2))}, r"must be \[state, feature\], not"),
+        (CLIFF, rl.ActorCritic, {"features": np.ones((48, 4, 2))}, "of the states alone"),
+        (CLIFF, rl.TD, {"target": "greedy"}, "do not rank the actions"),
+        (CLIFF, rl.Sarsa, {"behaviour": "random"}, "must be probabilities or a function"),
+        (CLIFF, rl.Sarsa, {"trace": "true-online", "normalise": True}, "divide alpha instead"),
+        (CLIFF, rl.TD, {"trace": "true-online", "target": [1, 0, 0, 0]}, "on-policy only"),
+        (CAR, rl.Sarsa, {"features": TILES, "behaviour": np.ones((2, 3)) / 3}, "have no rows"),
+        (CAR, rl.Sarsa, {"features": lambda x: x, "normalise": True}, "can be negative"),
+        (CAR, rl.Sarsa, {"features": lambda x: np.ones(1 + (x[0] < 0))}, "as many numbers"),
+        (CAR, rl.Sarsa, {"features": lambda x: [np.inf if x[0] < 0 else 1]}, "must be finite"),
+    ],
+)
+def test_features_and_policies_that_do_not_fit_are_named(problem, kind, settings, cause):
+    with pytest.raises((TypeError, ValueError), match=cause):
+        rl.train(problem, kind(**settings), 1, compiled=False)
