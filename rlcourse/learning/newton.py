@@ -1,7 +1,7 @@
 """Choose a continuous action by Newton's method on Q(s, ·), then add Gaussian noise to explore.
 
-`where(condition, x, y)` is `x if condition else y`, and `anywhere(condition)` is the condition
-itself. Written so, the same lines can work on several runs at once: see `rlcourse.base.lanes`.
+`where(c, x, y)` is `x if c else y`, `anywhere(c)` is `c`, and `numbers` makes an empty array.
+Written so, the same lines can work on several runs at once: see `rlcourse.base.lanes`.
 """
 
 import math
@@ -57,7 +57,7 @@ def newton_action(
         a[k], moved[k] = 2 * k / (starts - 1) - 1 if starts > 1 else 0.0, 1.0
     for _ in range(iterations):
         busy = False
-        for k in range(starts):  # The searches take turns, which lets the processor overlap them.
+        for k in range(starts):  # By taking turns, the searches overlap in the processor.
             if anywhere(moved[k] >= TOLERANCE):
                 a[k], moved[k] = newton_move(theta, s, a[k], moved[k], uphill)
                 busy = True

@@ -71,7 +71,7 @@ def load(path: str | os.PathLike[str], problem: Any, agent: Any) -> Any:
     trainer = Trainer(problem, agent, Plan(**plan))
     if not old:
         _compare(path, "agent", header["agent"], describe_agent(trainer.program))
-        saved = header["made with"]
+        saved = header.get("made with", {})
         _compare(path, "function", saved, saved | trainer.program.made_with)
         trainer.program.made_with = saved
     try:
