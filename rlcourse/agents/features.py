@@ -69,7 +69,7 @@ class Features:
             raise ValueError("values at points need features that are Tiles or a function")
         if isinstance(self.given, Tiles):
             return self.given.active(points), np.ones((len(points), self.given.tilings))
-        vectors = [np.ravel(self.given(point)) for point in points.copy()]
+        vectors = [np.array(self.given(point)).ravel() for point in points.copy()]
         x = array("features", vectors, (len(points), self.size))
         if not self.world.continuous or not self.size:
             return _listed(x)

@@ -47,11 +47,14 @@ def outside(function: Any) -> dict[str, Any]:
 def reached(function: Any, near: bool = False) -> dict[Any, dict[str, Any]]:
     """The Python functions that `function` can come to, each with what it reads from outside.
 
-    With `near`, only those of its own module. What is read from a module is named `config.BONUS`.
+    With `near`, only those of its own module. An attribute is named as in `config.BONUS`.
     """
     found: dict[Any, dict[str, Any]] = {}
     waiting = [function]
     for plain in waiting:
+        owner = getattr(plain, "__self__", plain)
+        if inspect.isfunction(type(plain).__call__):
+            plain = plain.__call__
         for wrapping in ("__func__", "fget", "func", "py_func"):  # a method, property or partial
             plain = getattr(plain, wrapping, plain)
         if not inspect.isfunction(plain) or plain in found or is_library(plain.__module__):
@@ -59,11 +62,12 @@ def reached(function: Any, near: bool = False) -> dict[Any, dict[str, Any]]:
         if near and found and plain.__globals__ is not next(iter(found)).__globals__:
             continue
         values, names = outside(plain), read_code(plain.__code__)[2]
-        for name, x in [*values.items()]:
-            if type(x) is types.SimpleNamespace or (
-                inspect.ismodule(x) and not is_library(x.__name__)
-            ):
+        for name, x in [*values.items(), ("self", owner)]:
+            if inspect.ismodule(x) and not is_library(x.__name__):
                 values |= {f"{name}.{y}": getattr(x, y) for y in names if hasattr(x, y)}
+            elif not inspect.ismodule(x):
+                own = getattr(x, "__dict__", {})
+                values |= {f"{name}.{y}": own[y] for y in names if y in own}
         found[plain] = values
         waiting += filter(callable, values.values())
     return found

@@ -10,8 +10,10 @@ import numpy as np
 from numba import types
 from numba.core import ir
 from numba.core.compiler_machinery import FunctionPass, register_pass
-from numba.core.ir_utils import build_definitions, find_const, guard
+from numba.core.ir_utils import build_definitions, find_callname, find_const, get_definition, guard
 from numba.extending import overload
+
+POWERS = ("pow", "builtins"), ("power", "numpy"), ("pow", "numpy")
 
 
 def check_power(base: Any, power: Any) -> None:
@@ -28,20 +30,25 @@ def _check_power(base: Any, power: Any) -> Any:
     return check if whole else lambda base, power: None
 
 
-def flat(array: Any) -> Any:
-    """`array.flat`, as an array, whose indices are checked."""
+def check_flat(array: Any, i: Any, writes: bool) -> None:
+    """Refuse `array.flat[i]`, unless it is in the array and may be used so."""
 
 
-@overload(flat, strict=False)
-def _flat(array: Any) -> Any:
-    if not isinstance(array, types.Array):
-        return lambda array: array.flat
-    return (lambda array: array) if array.ndim == 1 else lambda array: array.reshape(-1)
+@overload(check_flat, strict=False)
+def _check_flat(array: Any, i: Any, writes: Any) -> Any:
+    def check(array: Any, i: Any, writes: Any) -> None:
+        if not 0 <= i < array.size:
+            raise IndexError("an index of flat is out of bounds")
+        if writes and not mutable:
+            raise ValueError("assignment destination is read-only")
+
+    mutable = getattr(array, "mutable", True)
+    return check if isinstance(array, types.Array) else lambda array, i, writes: None
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
 class Guards(FunctionPass):
-    """Put those two into a function."""
+    """Put those checks before the lines that need them."""
 
     _name = "rlcourse_guards"
 
@@ -49,27 +56,41 @@ class Guards(FunctionPass):
         super().__init__()
 
     def run_pass(self, state: Any) -> bool:
-        for block in state.func_ir.blocks.values():
-            for line in [*block.find_insts(ir.Assign)]:
-                e, op = line.value, getattr(line.value, "op", "")
-                if op == "getattr" and e.attr == "flat":
-                    line.value = _call(block, line, flat, e.value)
-                elif op.endswith("binop") and e.fn in (operator.pow, operator.ipow):
-                    known = guard(find_const, state.func_ir, e.rhs)
-                    if not (isinstance(known, int | float) and known >= 0):
-                        _before(block, line, _call(block, line, check_power, e.lhs, e.rhs))
-        state.func_ir._definitions = build_definitions(state.func_ir.blocks)
+        code = state.func_ir
+        for block in code.blocks.values():
+            lines, block.body = block.body, []
+            for line in lines:
+                for check, *arguments in _checks(code, line):
+                    called = _put(block, ir.Global(check.__name__, check, line.loc))
+                    values = [x if isinstance(x, ir.Var) else _put(block, x) for x in arguments]
+                    _put(block, ir.Expr.call(called, values, (), line.loc))
+                block.append(line)
+        code._definitions = build_definitions(code.blocks)
         return True
 
 
-def _call(block: Any, line: Any, function: Any, *arguments: Any) -> Any:
-    name = _before(block, line, ir.Global(function.__name__, function, line.loc))
-    return ir.Expr.call(name, arguments, (), line.loc)
+def _checks(code: Any, line: Any) -> Any:
+    """Each check that a line needs, with its arguments."""
+    e = line.value if isinstance(line, ir.Assign) else line
+    op, writes = getattr(e, "op", ""), isinstance(e, ir.SetItem | ir.StaticSetItem)
+    if writes or op.endswith("getitem"):
+        source = guard(get_definition, code, e.target if writes else e.value)
+        i = e.index if isinstance(e.index, ir.Var) else e.index_var
+        if getattr(source, "op", "") == "getattr" and source.attr == "flat":
+            yield check_flat, source.value, i, ir.Const(writes, line.loc)
+    operands: Any = ()
+    if op.endswith("binop") and e.fn in (operator.pow, operator.ipow):
+        operands = e.lhs, e.rhs
+    elif op == "call" and guard(find_callname, code, e) in POWERS:
+        operands = e.args[:2]
+    if len(operands) == 2:
+        known = guard(find_const, code, operands[1])
+        if not (isinstance(known, int | float) and known >= 0):
+            yield check_power, *operands
 
 
-def _before(block: Any, line: Any, value: Any) -> Any:
-    """A new variable, which is given this value just before that line."""
-    variable = block.scope.make_temp(line.loc)
-    place = [x is line for x in block.body].index(True)
-    block.body.insert(place, ir.Assign(value, variable, line.loc))
+def _put(block: Any, value: Any) -> Any:
+    """A new variable, which is given this value at the end of the block."""
+    variable = block.scope.make_temp(value.loc)
+    block.append(ir.Assign(value, variable, value.loc))
     return variable

@@ -1,6 +1,7 @@
 """The arrays that an agent or an environment keeps. Every run has its own."""
 
 import enum
+import inspect
 import math
 import types
 from dataclasses import dataclass
@@ -95,12 +96,20 @@ def constant(name: str, value: Any) -> Any:
         return getattr(value, "_make", tuple)(constant(name, x) for x in value)
     if type(value) is dict and value:
         return types.MappingProxyType({key: constant(name, x) for key, x in value.items()})
-    if isinstance(value, np.ndarray) or (type(value) is list and value):
+    if type(value) is set and value:
+        return frozenset(value)
+    if type(value) is list and value:
+        if any(type(x) is list for x in value):
+            raise TypeError(f"{name} is a list of lists: give an array, or tuples")
+        is_numbers = all(isinstance(x, int | float | np.number) for x in value)
+        return constant(name, np.array(value) if is_numbers else tuple(value))
+    if isinstance(value, np.ndarray) and value.dtype != object:
         value = np.array(value, order="C", copy=None).view()
         value.flags.writeable = False
         return value
     is_frozen = getattr(getattr(value, "__dataclass_params__", None), "frozen", False)
-    if isinstance(value, UNCHANGING) or is_frozen or callable(value):
+    is_function = callable(value) and not inspect.isfunction(type(value).__call__)
+    if isinstance(value, UNCHANGING) or is_frozen or is_function:
         return value
     raise TypeError(
         f"{name} is a {type(value).__name__}, which every run would share, and which no file could "

@@ -48,10 +48,8 @@ def watch(
     run, episode = count("run", run, 0, len(runs) - 1), count("episode", episode, 0, 1000)
     if runs.diverged[run]:
         raise ValueError(f"run {run} diverged, so it has no policy to watch")
-    if (
-        problem is None
-        and type(getattr(runs.problem, "unwrapped", None)).__name__ == "BlackjackEnv"
-    ):
+    deals = type(getattr(runs.problem, "unwrapped", None)).__name__ == "BlackjackEnv"
+    if problem is None and deals and not isinstance(runs.world, Stepped):
         problem = gymnasium.wrappers.RecordEpisodeStatistics(runs.problem)  # stepped, for its cards
     trainer = frozen(runs, slice(run, run + 1), episode + 1, problem)
     scene, subject, look = _choose_scene(trainer)

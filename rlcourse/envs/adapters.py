@@ -49,7 +49,7 @@ def as_environment(problem: Any, max_steps: int | None = None) -> Environment:
         )
     table = as_finite(problem)
     world = Table(table) if table else twin(problem) or Stepped(problem, max_steps)
-    world.trusted, world.gymnasium = not isinstance(world, Stepped), True
+    world.trusted, world.env = not isinstance(world, Stepped), problem
     world.gamma = GYMNASIUM_GAMMA if is_foreign(problem) else world.gamma
     return world
 

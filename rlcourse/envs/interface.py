@@ -41,7 +41,7 @@ class Environment:
     trials = False  #: Whether to last until the time limit is to succeed,
     stops = False  #: and whether a run then ends.
     trusted = False  #: Whether its indices need no checks.
-    gymnasium = False  #: Whether it stands for one of Gymnasium's.
+    env: Any = None  #: The Gymnasium environment that it stands for.
     dtype: Any = float
     limit: int | None = None  #: The time limit that the loop applies.
     features: tuple[Any, ...] = ()  #: Those that the agent has laid over it; None for its own.
@@ -209,7 +209,7 @@ class Environment:
         space = self.action_space
         if not isinstance(space, spaces.Box):
             return int(action)
-        return np.full(space.shape, action, space.dtype) if self.gymnasium else float(action)
+        return np.full(space.shape, action, space.dtype) if self.env else float(action)
 
     def carry_on(self, earlier: "Environment", state: dict[str, Any]) -> None:
         """Take over from an environment, in the runs that have this state."""

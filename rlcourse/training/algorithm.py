@@ -149,17 +149,22 @@ class Algorithm(Settings):
                     f"{name_of(function)} cannot be given {name}, which is not one of its arguments"
                 )
 
-    def refuse_unread(self, reads: Collection[str]) -> None:
-        """Refuse a chosen setting of a user's class, if neither the loop nor the class names it."""
-        classes = [x for x in type(self).__mro__ if not is_ours(x)]
-        inherited = next(filter(is_ours, type(self).__mro__)).defaults  # type: ignore[attr-defined]
-        for name in filter(self.is_changed, self.defaults.keys() - inherited - {*reads}):
-            members = [y for x in classes for key, y in vars(x).items() if key != "check"]
-            members += vars(self.results).values() if self.results else ()
-            codes = [plain.__code__ for member in members for plain in reached(member)]
-            named = {x for code in codes for x in (*read_code(code)[2], *code.co_varnames)}
-            if not named & {name, "getattr", "vars", "settings", "given"}:
-                raise ValueError(f"{self.label} cannot be given {name}, since it does not use it")
+    def unread(self, chosen: Collection[str]) -> set[str]:
+        """Of some settings that the loop does not read, those that the class has no use for."""
+        kind = type(self)
+        names = {x for x in chosen if x in self.defaults and self.is_changed(x)} - {"name"}
+        if is_ours(kind) or not names:
+            return names & {"gamma"}
+        classes = [x for x in kind.__mro__ if not issubclass(Algorithm, x)]
+        passed_over = {*HOOKS, "check", "checked", "label", "method"}
+        members = [y for x in classes for key, y in vars(x).items() if key not in passed_over]
+        members += [getattr(kind, "greedy", None), *vars(self.results or object).values()]
+        for member in members:
+            for depth, plain in enumerate(reached(member)):
+                named = {*read_code(plain.__code__)[2], *plain.__code__.co_varnames}
+                reads_any = named & {"getattr", "vars", "settings", "given", "plug_in"}
+                names = set() if reads_any and not (depth and is_ours(plain)) else names - named
+        return names
 
     def is_changed(self, name: str) -> bool:
         """Whether a setting was chosen to be something other than its default."""

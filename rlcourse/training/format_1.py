@@ -9,6 +9,7 @@ import numpy as np
 from rlcourse.envs.adapters import is_foreign
 from rlcourse.envs.finite import Problem
 from rlcourse.envs.finite_gym import as_finite, table_behind
+from rlcourse.envs.unwrapping import wrapped_limit
 from rlcourse.training.algorithm import Algorithm
 from rlcourse.training.arrays import Arrays, Plan
 from rlcourse.training.describing import describe
@@ -30,6 +31,13 @@ def old_defaults(saved: dict[str, Any], problem: Any, agent: Algorithm) -> dict[
     if "features" in saved and (stranger or agent.gamma is not None):
         usual["gamma"] = table.gamma if table and not stranger else 1.0
     return {name: value for name, value in usual.items() if value is not None}
+
+
+def old_limit(max_steps: int | None, problem: Any) -> int | None:
+    """The time limit that held. Only on a table could `max_steps` lengthen Gymnasium's own."""
+    if max_steps and isinstance(problem, gymnasium.Env) and not as_finite(problem):
+        return min(max_steps, wrapped_limit(problem) or max_steps)
+    return max_steps
 
 
 def old_description(saved: dict[str, Any], problem: Any, agent: Algorithm) -> dict[str, Any]:

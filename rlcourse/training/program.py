@@ -6,14 +6,14 @@ from typing import Any
 import numba
 import numpy as np
 
-from rlcourse.base.binding import Bound, Passed, name_of, parameters_of, renamed, wanted
+from rlcourse.base.binding import Bound, Passed, parameters_of, renamed, wanted
 from rlcourse.base.compiling import compiled, is_compiled, is_ours
 from rlcourse.base.memory import Kept, View, constant, of_kind, per_run
 from rlcourse.envs.interface import SUPPLIED, Environment
 from rlcourse.envs.stepped import Stepped
 from rlcourse.learning.policies import draw_epsilon_greedy
 from rlcourse.training.algorithm import HOOKS, Algorithm
-from rlcourse.training.describing import made_with
+from rlcourse.training.origins import origin_of
 from rlcourse.training.schedules import Schedule
 from rlcourse.training.wiring import AGENT, Part, Ways, wired
 
@@ -49,26 +49,15 @@ class Program:
                     raise ValueError(f"the agent and the environment both have an array {name}")
         ways = Ways(self.debug, world.continuous, isinstance(world, Stepped))
         self.wiring = wiring = wired(parts, self.kept, ways)
-        if not frozen:
-            agent.refuse_unread(wiring.reads)
-            if "gamma" in chosen and "gamma" not in wiring.reads:
-                raise ValueError(f"{agent.label} cannot be given gamma, since it does not use it")
+        for name in () if frozen else sorted(agent.unread(chosen.keys() - wiring.reads)):
+            raise ValueError(f"{agent.label} cannot be given {name}, since it does not use it")
         shared = [(name, parts[k].values[name]) for k, name in wiring.shared]
         #: Values, schedules and working space.
         self.shared = [y if type(y) is Schedule else constant(x, y) for x, y in shared]
         self.compiled = not self.debug and all(map(is_compiled, wiring.functions))
         #: The user's compiled functions, which an error in machine code must have come from.
         self.theirs = [f for f in wiring.functions if not is_ours(f) and is_compiled(f)]
-        given = agent.settings | {name_of(f): f for f in wiring.functions if not is_ours(f)}
-        given |= {f"features {k or ''}".strip(): x for k, x in enumerate(self.features)}
-        self._given = {x: y for x, y in given.items() if callable(y) and x not in agent.schedules}
-        #: The numbers that the user's functions depend on, as they stand now.
-        self.made_with = made_with(self._given)
-
-    def forget_what_changed(self) -> None:
-        """What a function has changed in training is a log of some kind, and not a parameter."""
-        if self.made_with:
-            self.made_with = dict(self.made_with.items() & made_with(self._given).items())
+        self.origin = origin_of(self)
 
     def _of_agent(self, handled: bool) -> Part:
         agent, memory = self.agent, dict(self.memory)

@@ -14,6 +14,7 @@ from rlcourse.base.memory import UNOFFERED
 from rlcourse.base.spreadsheet import write_csv
 from rlcourse.envs.interface import Environment
 from rlcourse.training.arrays import Arrays, Plan
+from rlcourse.training.origins import Origin, check_features
 from rlcourse.training.program import Program
 from rlcourse.training.resuming import frozen, restore
 from rlcourse.training.scheduling import complete, cores
@@ -50,7 +51,8 @@ class Runs:
         return text + (f", {lost} of the runs diverged" if lost else "")
 
     def __reduce__(self) -> Any:
-        return _unpickled, (self.problem, self.agent, self.plan, self.state, self.records)
+        parts = self.plan, self.state, self.records, self.program.origin
+        return _unpickled, (self.problem, self.agent, *parts)
 
     def __getattr__(self, name: str) -> Any:
         if hasattr(type(self), name):  # a property, whose own error is the one to show
@@ -202,7 +204,12 @@ def _with_trials(kind: type) -> type:
     return type(kind.__name__, (Trials, kind), {"__module__": kind.__module__})
 
 
-def _unpickled(problem: Any, agent: Any, plan: Plan, state: Arrays, records: Arrays) -> Any:
+def _unpickled(
+    problem: Any, agent: Any, plan: Plan, state: Arrays, records: Arrays, origin: Origin
+) -> Any:
     trainer = Trainer(problem, agent, plan)
+    check_features(origin, trainer.program, "cannot copy these runs")
     restore(trainer, state, records, trainer.world)
-    return results_of(trainer)
+    runs = results_of(trainer)
+    runs.program.origin = origin
+    return runs

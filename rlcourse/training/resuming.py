@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from rlcourse.base.binding import name_of
 from rlcourse.base.memory import UNOFFERED
 from rlcourse.envs.interface import Environment
 from rlcourse.training.arrays import Arrays, Plan
-from rlcourse.training.describing import describe, same_features
+from rlcourse.training.describing import describe
+from rlcourse.training.origins import changes, check_features
 from rlcourse.training.program import Program
 from rlcourse.training.trainer import Trainer
 
@@ -28,12 +30,9 @@ def resumed(earlier: Any, problem: Any, agent: Any, plan: Plan, debug: bool) -> 
         if np.asarray(earlier.state[name]).flags.writeable:
             raise ValueError(f"cannot resume: {name} was changed, and only learned arrays may be")
     restore(trainer, earlier.state, earlier.records, old.world if same else None)
-    if not same_features(old, new):
-        before = ", ".join(f"features={x!r:.200}" for x in old.features)
-        raise ValueError(
-            f"cannot resume with other features, or edited ones: these runs have {before}"
-        )
-    _check_names(old, new)
+    check_features(old.origin, new, "cannot resume")
+    if not same:
+        _check_names(old, new)
     return trainer
 
 
@@ -48,7 +47,6 @@ def frozen(runs: Any, rows: slice, length: int, problem: Any = None) -> Trainer:
         plan = dataclasses.replace(plan, extent=old.world.extent.tolist())
     trainer = Trainer(runs.problem if at_home else problem, agent, plan, True, old.debug)
     same = _is_same_problem(runs, trainer)
-    trainer.program.made_with = old.made_with | trainer.program.made_with
     fresh = {"action", "column", "total", "first_balanced", *trainer.program.of_kind("column")}
     fresh |= set() if same else {"world", "clock", *trainer.world.parameters}
     needed = {*trainer.wiring.rows, *old.of_kind("learned")}
@@ -61,7 +59,13 @@ def frozen(runs: Any, rows: slice, length: int, problem: Any = None) -> Trainer:
     state["ended"] = episode + (t > 0)
     state["clock"] = np.column_stack([0 * t, state["ended"], steps])
     restore(trainer, state, trainer.records, old.world if same and length else None)
-    _check_names(old, trainer.program)
+    check_features(old.origin, new := trainer.program, "cannot score")
+    for what in ("agent", "problem") if at_home else ():
+        for change in changes(old.origin, new, what, {*map(name_of, new.wiring.functions)}):
+            raise ValueError(f"cannot score these runs as they were trained: {change}")
+    if not same:
+        _check_names(old, new)
+    new.origin = old.origin | ({} if at_home else {"problem": new.origin["problem"]})
     return trainer
 
 
@@ -99,11 +103,9 @@ def restore(trainer: Trainer, state: Arrays, records: Arrays, world: Environment
 
 
 def _is_same_problem(runs: Any, trainer: Trainer) -> bool:
-    before, now = runs.program.made_with, trainer.program.made_with
-    alike = all(before[name] == now[name] for name in before.keys() & now)
-    return trainer.problem is runs.problem or (
-        alike and describe(trainer.problem) == describe(runs.problem)
-    )
+    if any(changes(runs.program.origin, trainer.program, "problem")):
+        return False
+    return trainer.problem is runs.problem or describe(trainer.problem) == describe(runs.problem)
 
 
 def _can_go_on(trainer: Trainer, midway: Any, same: bool) -> bool:
@@ -118,13 +120,15 @@ def _can_go_on(trainer: Trainer, midway: Any, same: bool) -> bool:
 
 def _check_names(old: Program, new: Program) -> None:
     """Values are kept by number, so a state or an action that both problems have must keep its."""
-    a, b = old.world.problem, new.world.problem
-    if not (a and b) or a is b:
+    a, b = old.world, new.world
+    if not (hasattr(a.action_space, "n") and hasattr(b.action_space, "n")):
         return
-    by_place = any(callable(x) or (x is None and b.features is not None) for x in new.features)
-    for kind in ("actions",) if by_place else ("actions", "states"):
-        numbers = {name: i for i, name in enumerate(getattr(b, kind))}
-        for i, name in enumerate(getattr(a, kind)):
+    own = getattr(b.problem, "features", None) is not None
+    by_place = any(callable(x) or (x is None and own) for x in new.features)
+    names = [*zip(("states", "actions"), a.names, b.names, strict=True)]
+    for kind, before, now in names[1:] if by_place else names:
+        numbers = {name: i for i, name in enumerate(now)}
+        for i, name in enumerate(before):
             if numbers.get(name, i) != i:
                 raise ValueError(
                     f"what was learned does not fit {b.name}, whose {kind} are in another order: "

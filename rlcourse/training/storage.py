@@ -21,6 +21,7 @@ from rlcourse.envs.adapters import as_problem
 from rlcourse.training import format_1
 from rlcourse.training.arrays import Arrays, Plan
 from rlcourse.training.describing import describe, describe_agent
+from rlcourse.training.origins import changes, check_features
 from rlcourse.training.results import Runs, results_of
 from rlcourse.training.resuming import restore
 from rlcourse.training.trainer import Trainer, check_agent
@@ -46,7 +47,7 @@ def save(runs: Runs, path: str | os.PathLike[str]) -> None:
         "plan": dataclasses.asdict(runs.plan),
         "problem": describe(runs.problem),
         "agent": describe_agent(runs.program),
-        "made with": runs.program.made_with,
+        "origin": runs.program.origin,
     }
     arrays: dict[str, Any] = {f"state.{name}": array for name, array in runs.state.items()}
     arrays |= {f"records.{name}": array for name, array in runs.records.items()}
@@ -67,13 +68,17 @@ def load(path: str | os.PathLike[str], problem: Any, agent: Any) -> Any:
         now = format_1.old_description(header["agent"], problem, agent)
         _compare(path, "agent", header["agent"], now)
         plan["defaults"] = format_1.old_defaults(header["agent"], problem, agent)
+        plan["max_steps"] = format_1.old_limit(plan["max_steps"], problem)
     _compare(path, "agent", {"kind": header["agent"]["kind"]}, {"kind": type(agent).__name__})
     trainer = Trainer(problem, agent, Plan(**plan))
     if not old:
         _compare(path, "agent", header["agent"], describe_agent(trainer.program))
-        saved = header.get("made with", {})
-        _compare(path, "function", saved, saved | trainer.program.made_with)
-        trainer.program.made_with = saved
+    origin = header.get("origin") or trainer.program.origin | {"agent": {}, "problem": {}}
+    check_features(origin, trainer.program, f"cannot load {path}")
+    for what in ("agent", "problem"):
+        for change in changes(origin, trainer.program, what):
+            raise ValueError(f"{path} was saved with another {what}: {change}")
+    trainer.program.origin = origin
     try:
         arrays = format_1.upgrade(state, records, trainer) if old else (state, records)
         restore(trainer, *arrays, trainer.world)

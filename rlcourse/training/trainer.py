@@ -16,6 +16,7 @@ from rlcourse.training.algorithm import Algorithm
 from rlcourse.training.arrays import Plan, allocate, spaced
 from rlcourse.training.divergence import largest, overgrown
 from rlcourse.training.loop import Ledger, Limits
+from rlcourse.training.origins import settled
 from rlcourse.training.program import Program
 from rlcourse.training.reuse import compiled_loop
 from rlcourse.training.schedules import Schedule
@@ -231,7 +232,7 @@ class Trainer:
             for name, record in self.records.items():
                 record[blank] = -1 if name == "final" else np.nan
         state.update(self.world.hidden())
-        self.program.forget_what_changed()
+        self.program.origin = settled(self.program.origin, self.program)
         for name in state.keys() - self.program.of_kind("learned"):
             state[name].flags.writeable = False  # Some hold indices, which the loop does not check.
 

@@ -3,7 +3,7 @@ import io
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.envs.toy_text import TaxiEnv
+from gymnasium.envs.toy_text import BlackjackEnv, TaxiEnv
 from PIL import Image, ImageSequence
 
 import rlcourse as rl
@@ -57,6 +57,7 @@ def scrambled(name):
         (rl.Environment(begin, walk, observations=4, actions=2), rl.MonteCarlo(), "timeline"),
         (TaxiEnv(), rl.QLearning(), "taxi"),
         ("Blackjack-v1", rl.Sarsa(), "blackjack"),
+        (gymnasium.wrappers.RecordEpisodeStatistics(BlackjackEnv()), rl.Sarsa(), "blackjack"),
         ("MountainCar-v0", TILED, "mountain_car"),
         (scrambled("MountainCarContinuous-v0"), NEWTON.replace(scale=(1, 1)), "mountain_car"),
         ("Acrobot-v1", TILED, "acrobot"),

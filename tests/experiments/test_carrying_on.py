@@ -1,12 +1,13 @@
 """What was learned keeps its meaning when it is loaded, resumed or scored, or it is refused."""
 
+import copy
 import functools
 import types
 
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.spaces import Box
+from gymnasium.spaces import Box, MultiDiscrete
 from gymnasium.wrappers import RecordEpisodeStatistics, TransformReward
 from numpy.testing import assert_array_equal, assert_equal
 
@@ -37,7 +38,19 @@ def scaled(x, k):
     return k * x
 
 
+class Bumps:
+    def __init__(self, width):
+        self.width = width
+
+    def __call__(self, x):
+        return np.exp(-x / self.width)
+
+    def rule(self, Q):
+        Q[0, 0] = self.width
+
+
 FEATURES = [
+    Bumps,
     lambda k: functools.partial(scaled, k=k / 99),
     lambda k: (lambda waves: lambda x: np.cos(np.dot(waves, x)))([[0, 0], [0, k]]),
     lambda k: from_a_namespace(types.SimpleNamespace(k=k)),
@@ -51,6 +64,8 @@ FEATURES = [
         lambda k: rl.Agent(closure(float, k)),
         lambda k: rl.Agent(closure(np.sum, np.full(3, k))),
         lambda k: rl.Agent(closure(lambda x: x["k"], {"k": k})),
+        lambda k: rl.Agent(Bumps(k).rule),
+        lambda k: rl.Agent((lambda config: lambda Q: Q.fill(config.width))(Bumps(k))),
         lambda k: rl.Agent(lambda Q, own=k: None),
         lambda k: rl.Sarsa(epsilon=lambda episode: k / (9 + episode)),
         *[lambda k, make=make: rl.Sarsa(features=make(k)) for make in FEATURES],
@@ -59,20 +74,25 @@ FEATURES = [
 def test_a_file_knows_the_parameters_of_its_functions(make, tmp_path):
     rl.save(rl.train(CLIFF, make(1), 1, max_steps=5), tmp_path / "runs.npz")
     assert rl.load(tmp_path / "runs.npz", CLIFF, make(1)).steps.item() == 5
-    with pytest.raises(ValueError, match=r"another (agent|function)"):
+    with pytest.raises(ValueError, match=r"another agent|other features"):
         rl.load(tmp_path / "runs.npz", CLIFF, make(2))
 
 
 def test_it_knows_them_as_they_were_in_training_and_passes_over_a_log(tmp_path):
-    bonus, log, path = 1, [], tmp_path / "runs.npz"
+    bonus, log, last, counts, path = 1, [], np.ones(3), [0], tmp_path / "runs.npz"
 
-    def rule(Q, s, a):
+    def note(counter):
+        counter[0] += 1
+
+    def rule(Q, s, a, t):
         log.append(s)
-        Q[s, a] = bonus
+        note(counts)
+        Q[s, a] = last[t] = bonus
 
-    runs, bonus = rl.train(CLIFF, rl.Agent(rule), steps=3), 2
+    runs, bonus, last = rl.train(CLIFF, rl.Agent(rule), steps=3), 2, np.zeros(3)
+    runs.policy()  # which does not call the rule
     rl.save(runs, path)
-    with pytest.raises(ValueError, match="its bonus in rule is '1', and this one's is '2'"):
+    with pytest.raises(ValueError, match="bonus in rule was 1, and is now 2"):
         rl.load(path, CLIFF, rl.Agent(rule))
     bonus = 1
     for _ in range(2):
@@ -84,14 +104,14 @@ class Coin(gymnasium.Env):
     observation_space = action_space = gymnasium.spaces.Discrete(2)
 
     def __init__(self, prize):
-        self.prize, self.tosses = prize, 0
+        self.worth, self.tosses = prize, 0
 
     def reset(self, seed=None, options=None):
         return 0, {}
 
     def step(self, action):
         self.tosses += 1
-        return 1, self.prize * action, True, False, {}
+        return 1, self.worth * action, True, False, {}
 
 
 def pole_under(gravity):
@@ -100,14 +120,16 @@ def pole_under(gravity):
     return env
 
 
-@pytest.mark.parametrize(("make", "name"), [(Coin, "prize"), (pole_under, "gravity")])
+@pytest.mark.parametrize(("make", "name"), [(Coin, "worth"), (pole_under, "gravity")])
 def test_a_file_knows_the_numbers_of_its_environment(make, name, tmp_path):
     agent, used = rl.Sarsa(features=rl.Tiles(1, 1, -1, 1)), make(9)
-    rl.save(rl.train(make(9), agent, 1), tmp_path / "runs.npz")
     used.reset()
     used.step(0)
-    rl.load(tmp_path / "runs.npz", used, agent)
-    with pytest.raises(ValueError, match=rf"another problem: its \w+\.{name} is 9"):
+    runs = rl.train(used, agent, 1)
+    setattr(used.unwrapped, name, 20)
+    rl.save(runs, tmp_path / "runs.npz")
+    rl.load(tmp_path / "runs.npz", make(9), agent)
+    with pytest.raises(ValueError, match=rf"another problem: {name} in \w+ was 9, and is now 20"):
         rl.load(tmp_path / "runs.npz", make(20), agent)
 
 
@@ -136,6 +158,36 @@ def test_or_into_another_scale(kind, inputs):
         rl.train(CART, kind(scale=(1,) * inputs), 1, resume=runs)
 
 
+def test_features_are_known_by_what_they_give():
+    calls, buffer = [0], np.zeros(48)
+
+    def counted(x):
+        calls[0] += 1
+        buffer[:] = np.arange(48) == 12 * x[0] + x[1]
+        return buffer
+
+    runs = rl.train(CLIFF, rl.Sarsa(features=counted), 2)
+    assert_array_equal(runs.returns, rl.train(CLIFF, rl.Sarsa(), 2).returns)
+    rewritten = rl.Sarsa(features=lambda x: np.eye(48)[int(12 * x[0] + x[1])])
+    for agent in (runs.agent, rewritten):
+        assert rl.train(CLIFF, agent, 1, resume=runs).returns.shape == (1, 3)
+    rl.train(CLIFF, rl.Sarsa(features="table"), 1, resume=rl.train(CLIFF, rl.Sarsa(), 1))
+
+
+def test_runs_are_not_scored_after_their_features_or_their_world_have_changed():
+    width = pay = 1
+    world = rl.Environment(lambda: None, lambda: (pay, True), observations=2, actions=1)
+    runs = rl.train(world, rl.Sarsa(features=lambda x: x / width + 1), 1)
+    width = 2
+    for use in (runs.score, runs.policy, lambda: copy.copy(runs)):
+        with pytest.raises(ValueError, match=r"other features.*gave other numbers then"):
+            use()
+    width, pay = 1, 5
+    with pytest.raises(ValueError, match="pay in <lambda> was 1, and is now 5"):
+        runs.score()
+    assert runs.score(1, problem=world).returns.item() == 5
+
+
 def test_a_new_start_is_refused_since_it_would_do_nothing():
     runs = rl.train(CLIFF, rl.Sarsa(initial=5), steps=2)
     for same in (rl.Sarsa(initial=5), rl.Sarsa()):
@@ -158,6 +210,15 @@ def test_names_in_another_order_are_refused():
             runs.score(problem=other)
         with pytest.raises(ValueError, match=f"{kind} are in another order"):
             rl.train(other, runs.agent, 1, resume=runs)
+
+
+def test_so_are_the_axes_of_an_observation():
+    world = rl.Environment(
+        lambda: None, lambda: (0, True), observations=MultiDiscrete([3, 5]), actions=2
+    )
+    turned = world.replace(observations=MultiDiscrete([5, 3]))
+    with pytest.raises(ValueError, match="states are in another order"):
+        rl.train(world, rl.Sarsa(), 1).score(problem=turned)
 
 
 def test_an_equal_problem_is_the_same_problem_with_the_same_arms():

@@ -8,7 +8,6 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import rlcourse as rl
-from rlcourse.base.compiling import CompileError
 from rlcourse.learning.vectors import dense
 
 CLIFF = rl.cliff_walking()
@@ -39,7 +38,8 @@ class Buffer:
 
 
 @pytest.mark.parametrize(
-    "model", [{}, [], set(), collections.deque(), Buffer(), np.random.default_rng(), (1, {})]
+    "model",
+    [{}, [], set(), collections.deque(), Buffer(), np.random.default_rng(), (1, {}), [{}, {}]],
 )
 def test_memory_that_the_runs_would_share_is_refused(model):
     class Dyna(with_memory(model=model)):
@@ -53,6 +53,32 @@ def test_memory_that_the_runs_would_share_is_refused(model):
     )
     with pytest.raises(TypeError, match="seen is a"):
         rl.train(world, Basic(), 1)
+
+
+def test_so_is_an_object_that_can_be_called():
+    class Network:
+        def __call__(self, s):
+            return 0
+
+    class Mine(Basic):
+        network = Network()
+
+        def act(network, s):
+            return network(s)
+
+    with pytest.raises(TypeError, match="network is a Network"):
+        rl.train(CLIFF, Mine(), 1)
+
+
+@pytest.mark.parametrize("kind", [list, set, tuple])
+def test_a_collection_of_cells_keeps_its_meaning(kind):
+    def step(walls):
+        return ((1, 1) in walls) + 2 * ((1, 0) in walls), True
+
+    world = rl.Environment(lambda: None, step, observations=1, actions=1, walls=kind([(1, 1)]))
+    assert rl.train(world, Basic(), 1).returns.item() == 1
+    with pytest.raises(TypeError, match="walls is a list of lists"):
+        rl.train(world.replace(walls=[[1, 1]]), Basic(), 1)
 
 
 def test_a_dict_of_constants_can_be_read_but_not_changed():
@@ -153,6 +179,22 @@ def test_a_setting_needs_no_annotation_and_one_that_nothing_reads_is_refused():
         Mine(eps=lambda episode: 0.1)
 
 
+def test_nor_does_a_subclass_ignore_what_it_inherits():
+    class Mine(rl.DynaQ):
+        act, learn = Basic.act, Basic.learn
+
+    for name, value in {"epsilon": 0.9, "planning": 50, "gamma": 0.5}.items():
+        with pytest.raises(ValueError, match=f"cannot be given {name}"):
+            rl.train(FORK, Mine(**{name: value}), 1)
+
+    class Powers(Basic):
+        def memory(self, world):
+            return super().memory(world) | {"powers": rl.per_run(2, self.gamma ** np.arange(2))}
+
+    assert rl.train(FORK, Powers(gamma=0.5), 1).powers.tolist() == [[1, 0.5]]
+    assert rl.train(FORK, type("Same", (rl.Sarsa,), {})(initial=3, lam=0.5), 0).Q[0, 0, 0] == 3
+
+
 @pytest.mark.parametrize("policy", [rl.softmax, rl.epsilon_greedy])
 def test_the_probabilities_of_a_state_can_be_drawn_from_compiled_or_not(policy):
     class Mine(Basic):
@@ -176,7 +218,7 @@ def test_draw_takes_an_array_of_probabilities():
 def test_compiled_code_has_no_silent_power_or_unchecked_index():
     @rl.compiled
     def rule(Q, t, power, place):
-        Q.flat[int(place)] = (t + 2) ** int(power) + 2.0**-t + Q.flat[1] ** 2
+        Q.flat[int(place)] = (t + 2) ** int(power) + 2.0**-t + Q.T.flat[1] ** 2
 
     def train(**own):
         return rl.train(CLIFF, rl.Agent(rule, **own), steps=2)
@@ -184,14 +226,18 @@ def test_compiled_code_has_no_silent_power_or_unchecked_index():
     assert train(power=2, place=6).Q[0, 1, 2] == 9.5
     with pytest.raises(ValueError, match=r"negative power.*2\.0 \*\* -n"):
         train(power=-1, place=0)
-    with pytest.raises(IndexError):
-        train(power=1, place=10**9)
+    for place in (10**9, -(10**9)):
+        with pytest.raises(IndexError):
+            train(power=1, place=place)
+    for called in (lambda Q, t: Q.fill(pow(2, -t)), lambda Q, t: Q.fill(np.power(2, -t))):
+        with pytest.raises(ValueError, match="negative power"):
+            rl.train(CLIFF, rl.Agent(rl.compiled(called)), steps=2)
 
     @rl.compiled
     def spoiler(phi):
         phi.at.flat[0] = 10**9
 
-    with pytest.raises(CompileError):
+    with pytest.raises(ValueError, match="read-only"):
         rl.train(CLIFF, rl.Agent(spoiler), steps=2)
 
 

@@ -192,6 +192,12 @@ def test_a_watched_problem_of_ours_had_a_table_then():
     assert (longer.layout.gamma, longer.theta.shape) == (1, (2, 198 * 4))
 
 
+def test_a_time_limit_that_did_not_hold_then_does_not_hold_on_resuming():
+    agent = rl.Sarsa(features=rl.Tiles(1, 1))  # It was saved with max_steps=1000.
+    loaded = rl.load(Path(__file__).with_name("version-1") / "limit.npz", "MountainCar-v0", agent)
+    assert rl.train("MountainCar-v0", agent, 1, resume=loaded).steps.tolist() == [[200] * 3]
+
+
 def test_only_what_was_learned_can_be_edited():
     runs = rl.train(CLIFF, AGENT, steps=5)
     runs.state["w"][:] = 0
