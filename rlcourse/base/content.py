@@ -66,7 +66,7 @@ def reached(function: Any, near: bool = False) -> dict[Any, dict[str, Any]]:
             if inspect.ismodule(x) and not is_library(x.__name__):
                 values |= {f"{name}.{y}": getattr(x, y) for y in names if hasattr(x, y)}
             elif not inspect.ismodule(x):
-                own = getattr(x, "__dict__", {})
+                own = vars(x) if type(x).__dictoffset__ else {}
                 values |= {f"{name}.{y}": own[y] for y in names if y in own}
         found[plain] = values
         waiting += filter(callable, values.values())

@@ -22,8 +22,10 @@ def check_power(base: Any, power: Any) -> None:
 
 @overload(check_power, strict=False)
 def _check_power(base: Any, power: Any) -> Any:
+    least: Any = np.min if isinstance(power, types.Array) else np.int64
+
     def check(base: Any, power: Any) -> None:
-        if np.any(power < 0):
+        if least(power) < 0:
             raise ValueError("a whole number to a negative power is not whole: write 2.0 ** -n")
 
     whole = all(isinstance(getattr(x, "dtype", x), types.Integer) for x in (base, power))

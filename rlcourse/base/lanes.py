@@ -144,7 +144,7 @@ _define(anywhere, types.boolean, [types.boolean], lambda builder, flag: flag)
 @extending.overload(numbers, strict=False)
 def _numbers(n: Any, like: Any) -> Any:
     kind: Any = Lanes if like.dtype == Lanes else types.float64
-    return lambda n, like: np.empty(n, kind)
+    return lambda n, like: np.empty(int(n), kind)
 
 
 @intrinsic

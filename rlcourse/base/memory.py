@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from rlcourse.base.arguments import array, count
+from rlcourse.base.content import is_library
 
 Floats = NDArray[np.float64]
 
@@ -108,12 +109,16 @@ def constant(name: str, value: Any) -> Any:
         value.flags.writeable = False
         return value
     is_frozen = getattr(getattr(value, "__dataclass_params__", None), "frozen", False)
-    is_function = callable(value) and not inspect.isfunction(type(value).__call__)
+    is_function = callable(value) and (
+        is_library(type(value).__module__) or not inspect.isfunction(type(value).__call__)
+    )
     if isinstance(value, UNCHANGING) or is_frozen or is_function:
         return value
     raise TypeError(
         f"{name} is a {type(value).__name__}, which every run would share, and which no file could "
         "hold. Keep what changes in an array of each run's own, such as rl.per_run(shape)."
+        + " If it never changes, give a function that calls it."
+        * callable(value)
     )
 
 

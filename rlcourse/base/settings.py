@@ -96,7 +96,9 @@ class Settings:
 
 
 def _is_member(value: Any) -> bool:
-    """Whether a name in a class is for a method, a property or a class, and so not a setting."""
+    """Whether a name in a class is for a method, a property, a class or a log, and no setting."""
     if inspect.isfunction(value):
-        return next(iter(parameters_of(value)), None) == "self"
-    return inspect.isclass(value) or hasattr(value, "__get__")
+        first = next(iter(parameters_of(value).values()), None)
+        return first is not None and (first.name == "self" or first.kind is first.VAR_POSITIONAL)
+    is_log = isinstance(value, list | dict | set) and not value
+    return is_log or inspect.isclass(value) or hasattr(value, "__get__")

@@ -209,7 +209,7 @@ class Environment:
         space = self.action_space
         if not isinstance(space, spaces.Box):
             return int(action)
-        return np.full(space.shape, action, space.dtype) if self.env else float(action)
+        return float(action) if self.env is None else np.full(space.shape, action, space.dtype)
 
     def carry_on(self, earlier: "Environment", state: dict[str, Any]) -> None:
         """Take over from an environment, in the runs that have this state."""

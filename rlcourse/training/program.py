@@ -36,8 +36,9 @@ class Program:
         self.world, self.frozen, chosen = world, frozen, agent.given
         self.agent = agent = agent.assuming(gamma=world.gamma) if agent.gamma is None else agent
         self.debug = debug or bool(numba.config.DISABLE_JIT)  # type: ignore[attr-defined]
+        world.features = ()
         self.memory = agent.memory(world)
-        self.features = world.features
+        self.features: tuple[Any, ...] = world.features
         #: The settings, with the values that they take in this environment.
         self.settings = {x: self.memory.get(x, y) for x, y in agent.settings.items()}
         parts = [self._of_agent(handled), *self._of_world()]

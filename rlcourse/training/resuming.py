@@ -10,7 +10,7 @@ from rlcourse.base.memory import UNOFFERED
 from rlcourse.envs.interface import Environment
 from rlcourse.training.arrays import Arrays, Plan
 from rlcourse.training.describing import describe
-from rlcourse.training.origins import changes, check_features
+from rlcourse.training.origins import changes, check_features, numbers_written_in
 from rlcourse.training.program import Program
 from rlcourse.training.trainer import Trainer
 
@@ -31,6 +31,8 @@ def resumed(earlier: Any, problem: Any, agent: Any, plan: Plan, debug: bool) -> 
             raise ValueError(f"cannot resume: {name} was changed, and only learned arrays may be")
     restore(trainer, earlier.state, earlier.records, old.world if same else None)
     check_features(old.origin, new, "cannot resume")
+    if numbers_written_in(old.features) != numbers_written_in(new.features):
+        raise ValueError("cannot resume with other features: a number in their code has changed")
     if not same:
         _check_names(old, new)
     return trainer

@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import time
 import types
 
 import gymnasium
@@ -103,15 +104,15 @@ def test_it_knows_them_as_they_were_in_training_and_passes_over_a_log(tmp_path):
 class Coin(gymnasium.Env):
     observation_space = action_space = gymnasium.spaces.Discrete(2)
 
-    def __init__(self, prize):
-        self.worth, self.tosses = prize, 0
+    def __init__(self, prize, tosses=0):
+        self.prize, self.tosses, self.made = prize, tosses, time.perf_counter()
 
     def reset(self, seed=None, options=None):
         return 0, {}
 
     def step(self, action):
         self.tosses += 1
-        return 1, self.worth * action, True, False, {}
+        return 1, self.prize * action, True, False, {}
 
 
 def pole_under(gravity):
@@ -120,7 +121,7 @@ def pole_under(gravity):
     return env
 
 
-@pytest.mark.parametrize(("make", "name"), [(Coin, "worth"), (pole_under, "gravity")])
+@pytest.mark.parametrize(("make", "name"), [(Coin, "prize"), (pole_under, "gravity")])
 def test_a_file_knows_the_numbers_of_its_environment(make, name, tmp_path):
     agent, used = rl.Sarsa(features=rl.Tiles(1, 1, -1, 1)), make(9)
     used.reset()
@@ -139,7 +140,7 @@ def test_a_file_knows_the_numbers_of_its_environment(make, name, tmp_path):
     [
         *FEATURES,
         lambda k: rl.Tiles(low=0, high=20 * k),
-        lambda k: (lambda x: x / 99) if k == 1 else (lambda x: x[::-1] / 99),
+        lambda k: (lambda x: x / 99) if k == 1 else (lambda x: x / 50),
     ],
 )
 def test_weights_are_not_carried_into_other_features(kind, make):
@@ -158,7 +159,7 @@ def test_or_into_another_scale(kind, inputs):
         rl.train(CART, kind(scale=(1,) * inputs), 1, resume=runs)
 
 
-def test_features_are_known_by_what_they_give():
+def test_features_may_count_and_reuse_an_array():
     calls, buffer = [0], np.zeros(48)
 
     def counted(x):
@@ -168,10 +169,27 @@ def test_features_are_known_by_what_they_give():
 
     runs = rl.train(CLIFF, rl.Sarsa(features=counted), 2)
     assert_array_equal(runs.returns, rl.train(CLIFF, rl.Sarsa(), 2).returns)
-    rewritten = rl.Sarsa(features=lambda x: np.eye(48)[int(12 * x[0] + x[1])])
-    for agent in (runs.agent, rewritten):
-        assert rl.train(CLIFF, agent, 1, resume=runs).returns.shape == (1, 3)
+    assert rl.train(CLIFF, runs.agent, 1, resume=runs).returns.shape == (1, 3)
     rl.train(CLIFF, rl.Sarsa(features="table"), 1, resume=rl.train(CLIFF, rl.Sarsa(), 1))
+
+
+def test_features_that_adapt_see_no_invented_state_and_can_be_resumed():
+    largest = np.full(4, 1e-3)
+
+    def features(x):
+        return x / np.maximum(largest, abs(x), out=largest)
+
+    agent = rl.Sarsa(features=features, alpha=0.01)
+    runs = rl.train("CartPole-v1", agent, 1, max_steps=5)
+    rl.train("CartPole-v1", agent, 1, resume=runs).score(1)
+    assert largest[0] < 0.2
+
+
+def test_a_rule_may_read_data_that_holds_itself():
+    tree = {"depth": 3}
+    tree["root"] = tree
+    runs = rl.train(CLIFF, rl.Agent(lambda Q: Q.fill(tree["root"]["depth"])), steps=1)
+    assert runs.Q[0, 0, 0] == 3
 
 
 def test_runs_are_not_scored_after_their_features_or_their_world_have_changed():
@@ -180,7 +198,9 @@ def test_runs_are_not_scored_after_their_features_or_their_world_have_changed():
     runs = rl.train(world, rl.Sarsa(features=lambda x: x / width + 1), 1)
     width = 2
     for use in (runs.score, runs.policy, lambda: copy.copy(runs)):
-        with pytest.raises(ValueError, match=r"other features.*gave other numbers then"):
+        with pytest.raises(
+            ValueError, match=r"other features.*width in <lambda> was 1, and is now 2"
+        ):
             use()
     width, pay = 1, 5
     with pytest.raises(ValueError, match="pay in <lambda> was 1, and is now 5"):
@@ -246,7 +266,7 @@ def test_tiles_stay_where_they_were_learned():
     runs = rl.train(narrow, rl.QLearning(features=rl.Tiles(2, 1), gamma=0, epsilon=0.5), 10)
     scored = runs.score(problem=wide)
     assert (scored.returns == 50).all() and (scored.score().returns == 50).all()
-    with pytest.raises(ValueError, match=r"other features.*high=array\(\[1\.\]\)"):
+    with pytest.raises(ValueError, match=r"other features.*was Tiles.*high=\[1\.0\]"):
         rl.train(wide, runs.agent, 1, resume=runs)
     pinned = runs.agent.replace(features=rl.Tiles(2, 1, low=0, high=1))
     assert_array_equal(rl.train(wide, pinned, 0, resume=runs).Q_at([0.75]), runs.Q_at([0.75]))

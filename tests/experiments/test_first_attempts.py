@@ -68,6 +68,7 @@ def test_so_is_an_object_that_can_be_called():
 
     with pytest.raises(TypeError, match="network is a Network"):
         rl.train(CLIFF, Mine(), 1)
+    assert rl.train(CLIFF, Mine(network=np.poly1d([2])), steps=1).returns.item() == -1
 
 
 @pytest.mark.parametrize("kind", [list, set, tuple])
@@ -159,7 +160,7 @@ def test_a_setting_needs_no_annotation_and_one_that_nothing_reads_is_refused():
         return agent.size // 2
 
     class Mine(Basic):
-        alpha, size, eps = 0.1, 2, 0.1
+        alpha, size, eps, log = 0.1, 2, 0.1, []
         epsilon = lambda episode: float(episode < 50)  # noqa: E731
 
         def check(self):
@@ -171,6 +172,7 @@ def test_a_setting_needs_no_annotation_and_one_that_nothing_reads_is_refused():
         def act(Q, s, epsilon, eps, stream):
             return rl.draw_epsilon_greedy(Q[s], epsilon, stream)
 
+    assert list(Mine.defaults) == ["gamma", "alpha", "size", "eps", "epsilon", "name"]
     runs = rl.train(FORK, Mine(size=6, eps=0.2), 70)
     assert runs.N.shape == (1, 3) and runs.returns[0, :50].min() < 1 == runs.returns[0, 50:].min()
     with pytest.raises(ValueError, match="Mine cannot be given alpha, since it does not use it"):

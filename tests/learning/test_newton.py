@@ -35,6 +35,7 @@ def test_newton_is_drawn_to_minima_too_unless_it_goes_uphill():
     assert newton_search(VALLEY, NO_STATE, 0.5, 10, True) == 1
     assert newton_action(VALLEY, NO_STATE, 5, 10, True) == -1
     assert newton_action(HILL, NO_STATE, 1, 0, False) == 0
+    assert newton_action(HILL, NO_STATE, 5.0) == pytest.approx(0.2)  # as a setting would arrive
 
 
 @pytest.mark.parametrize("weight", [0.0, math.nan, math.inf, 1e300])
