@@ -5,13 +5,12 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.extending import is_jitted
 
 from rlcourse.agents.newton_lanes import BETWEEN_TRIALS, Block, Books, Numbers, empty_block, loop
 from rlcourse.base.binding import Bound, Call, define
-from rlcourse.base.compiling import explaining
+from rlcourse.base.compiling import copied_in, explaining
 from rlcourse.base.elementary import clip
-from rlcourse.base.jit import inline, interpreted, machine_code
+from rlcourse.base.jit import interpreted, machine_code
 from rlcourse.base.lanes import WIDTH, as_lanes, store
 from rlcourse.base.memory import Kept, constant
 from rlcourse.envs.adapters import Cart
@@ -96,7 +95,7 @@ class Blocks:
     def _stage(self, stage: Any, plug_in: Bound, sources: dict[str, str]) -> Any:
         sources = sources | {name: f"p.own[{i}]" for i, name in enumerate(self.own)}
         lines = [*Call(plug_in, sources, ()).source(sources), "return v0"]
-        function = plug_in.function if is_jitted(plug_in.function) else inline(plug_in.function)
+        function = copied_in(plug_in.function)
         called = define("call", "b, p, books, lane", lines, f0=function, as_lanes=as_lanes)
         return interpreted(stage, call=called)
 

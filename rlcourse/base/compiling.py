@@ -12,7 +12,7 @@ from numba.core.dispatcher import Dispatcher
 
 from rlcourse.base.binding import Function, name_of
 from rlcourse.base.content import outside
-from rlcourse.base.jit import interpreted, machine_code
+from rlcourse.base.jit import inline, interpreted, machine_code
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -65,6 +65,11 @@ def as_python(function: Function) -> Function:
         if inspect.isfunction(getattr(value, "py_func", value)) and is_ours(value)
     }
     return interpreted(plain, **called)
+
+
+def copied_in(function: Function) -> Function:
+    """A function for a compiled loop to call. A user's plain one is copied into it, as ours are."""
+    return function if is_ours(function) or isinstance(function, Dispatcher) else inline(function)
 
 
 def for_python(function: Function, **options: Any) -> Function:

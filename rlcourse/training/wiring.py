@@ -10,7 +10,14 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from rlcourse.base.binding import Bound, Call, Function, define, is_derived
-from rlcourse.base.compiling import as_python, for_python, is_compiled, is_ours, may_return
+from rlcourse.base.compiling import (
+    as_python,
+    copied_in,
+    for_python,
+    is_compiled,
+    is_ours,
+    may_return,
+)
 from rlcourse.base.jit import compile_as
 from rlcourse.base.memory import Kept, View, copy, of_kind
 from rlcourse.training.divergence import any_overgrown, overgrown
@@ -150,7 +157,8 @@ class Wiring:
         call, checked = self.calls[hook], self._checked[hook]
         for i, (target, step) in enumerate(call.steps.items()):
             inner = not target.startswith("result") or hook in ("observe", "accept", "action")
-            scope[f"f{i}"] = step.function if whole else self._run(step.function, inner, checked)
+            function = step.function
+            scope[f"f{i}"] = copied_in(function) if whole else self._run(function, inner, checked)
         steps = () if whole else call.steps.items()
         plain = [x for x, y in steps if self.ways.debug or not is_compiled(y.function)]
         lines += call.source(self._sources[hook], plain)
