@@ -114,11 +114,10 @@ def constant(name: str, value: Any) -> Any:
     )
     if isinstance(value, UNCHANGING) or is_frozen or is_function:
         return value
+    other = " If it never changes, give a function that calls it." if callable(value) else ""
     raise TypeError(
         f"{name} is a {type(value).__name__}, which every run would share, and which no file could "
-        "hold. Keep what changes in an array of each run's own, such as rl.per_run(shape)."
-        + " If it never changes, give a function that calls it."
-        * callable(value)
+        f"hold. Keep what changes in an array of each run's own, such as rl.per_run(shape).{other}"
     )
 
 
