@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from rlcourse.base.arguments import array, count
-from rlcourse.base.content import is_library
 
 Floats = NDArray[np.float64]
 
@@ -109,9 +108,8 @@ def constant(name: str, value: Any) -> Any:
         value.flags.writeable = False
         return value
     is_frozen = getattr(getattr(value, "__dataclass_params__", None), "frozen", False)
-    is_function = callable(value) and (
-        is_library(type(value).__module__) or not inspect.isfunction(type(value).__call__)
-    )
+    is_numpys = type(value).__module__.startswith("numpy")  # such as a vectorised function
+    is_function = callable(value) and (is_numpys or not inspect.isfunction(type(value).__call__))
     if isinstance(value, UNCHANGING) or is_frozen or is_function:
         return value
     other = " If it never changes, give a function that calls it." if callable(value) else ""
