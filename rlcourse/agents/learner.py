@@ -11,9 +11,10 @@ from rlcourse.base.arguments import choice, number
 from rlcourse.base.binding import Bound, name_of, parameters_of, renamed
 from rlcourse.base.compiling import compiled
 from rlcourse.base.jit import compile_as
-from rlcourse.base.memory import View, learned, per_episode, per_run, scratch
+from rlcourse.base.memory import View, copy, learned, per_episode, per_run, scratch
 from rlcourse.envs.interface import Environment
 from rlcourse.experiments.linear_results import LinearRuns
+from rlcourse.learning.tiles import Tiles
 from rlcourse.learning.vectors import TOLERANCE, Floats, Sparse, Trace, dense, fade
 from rlcourse.learning.vocabulary import DERIVED, MEMORY, VOCABULARY, sparse_of
 from rlcourse.training.algorithm import Algorithm, Scheduled
@@ -193,13 +194,14 @@ def _tables(layout: Layout) -> dict[str, Any]:
         found[f"table {name}"] = View(f"features_{name}", x.shape, writeable=False)
     found["table"] = renamed(sparse_of, at="table at", value="table value", size="table size")
     found["offsets"] = layout.offsets
+    fill = _fill_places if isinstance(layout.features.given, Tiles) else _fill_values
     if not any(
         callable(getattr(layout.agent, x, None)) for x in ("behaviour", "target", "interest")
     ):
-        return found | tables | {"row": _fill_row}
+        return found | tables | {"row": fill}
     describe = Bound(layout.describe, dict(enumerate(["filled", "s", *tables])))
     own = {name: per_run(table.shape, table) for name, table in tables.items()}
-    return found | own | {"filled": _fill_row, "row": describe}
+    return found | own | {"filled": fill, "row": describe}
 
 
 @compiled
@@ -224,15 +226,23 @@ def _there(t: int) -> int:
 
 
 @compiled
-def _fill_row(
-    seen: Sparse, features_at: Any, features_value: Floats, offsets: Any, t: int, kind: Any
-) -> int:
-    """Give each action its copy of an observation's features."""
-    at, value, normalised = features_at[t & 1], features_value[t & 1], kind[2]
+def _fill_places(seen: Sparse, features_at: Any, offsets: Any, t: int) -> int:
+    """Give each action its copy of an observation's tiles. Their values are always 1."""
+    at = features_at[t & 1]
     for a in range(len(offsets)):
+        offset = np.uint32(offsets[a])
         for k in range(len(seen.at)):
-            at[a, k], value[a, k] = seen.at[k] + offsets[a], seen.value[k]
-    for k in range(len(seen.at) if normalised else 0):
+            at[a, k] = seen.at[k] + offset
+    return t & 1
+
+
+@compiled
+def _fill_values(seen: Sparse, features_value: Floats, t: int, kind: Any) -> int:
+    """The same for the features from a function, which are always all listed, in order."""
+    value, normalised = features_value[t & 1], kind[2]
+    for a in range(len(value)):
+        copy(value[a], seen.value)
+    for k in range(len(seen.value) if normalised else 0):
         if seen.value[k] < 0:
             raise ValueError(NEGATIVE)
     return t & 1

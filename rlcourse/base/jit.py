@@ -81,6 +81,11 @@ def inline(function: F) -> F:
     return jit_with(forceinline=True)(function)
 
 
+def unrolled(function: F) -> F:
+    """Like `inline`, for one with a long loop. The training loop unrolls none of its own."""
+    return jit_with(forceinline=True, style="usual")(function)
+
+
 def jit_with(**options: Any) -> Callable[[F], F]:
     """Like `jit`, with further options of `numba.njit`."""
 

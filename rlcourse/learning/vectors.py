@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rlcourse.base.arguments import array, count, number
-from rlcourse.base.jit import inline
+from rlcourse.base.jit import inline, unrolled
 from rlcourse.base.memory import Floats
 
 # Unsigned, which spares compiled code the test for a negative index.
@@ -48,7 +48,7 @@ def dot(theta: Floats, x: Sparse | Trace) -> float:
     return total
 
 
-@inline
+@unrolled
 def add(theta: Floats, c: float, x: Sparse | Trace) -> None:
     """θ ← θ + c x."""
     for k in range(x.size[0]):
@@ -67,11 +67,12 @@ def share(phi: Sparse) -> float:
 @inline
 def _place(e: Trace, i: int) -> int:
     """Where weight i is in the list of eligible weights, which it joins if need be."""
-    if e.slot[i] == 0:
-        e.at[e.size[0]], e.value[e.size[0]] = i, 0.0
-        e.size[0] += 1
-        e.slot[i] = e.size[0]
-    return np.int64(e.slot[i]) - 1  # type: ignore[return-value]
+    slot = e.slot[i]
+    if slot == 0:
+        size = e.size[0]
+        e.at[size], e.value[size] = i, 0.0
+        e.size[0] = e.slot[i] = slot = np.uint32(size + 1)
+    return np.uint32(slot - 1)  # type: ignore[return-value]
 
 
 @inline
@@ -93,7 +94,7 @@ def mark(e: Trace, phi: Sparse) -> None:
     accumulate(e, share(phi) if e.normalised else 1.0, phi)
 
 
-@inline
+@unrolled
 def fade(e: Trace, factor: float) -> None:
     """e ← factor × e. A trace that is no longer above the tolerance becomes 0."""
     spent = 0
