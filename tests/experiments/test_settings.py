@@ -50,6 +50,16 @@ def test_a_step_size_that_was_not_given_suits_the_features():
     assert given.diverged.all()
 
 
+def test_gq_with_a_long_trace_needs_slower_second_weights():
+    agent = rl.GQ(features=rl.Tiles(), lam=0.9)
+    usual, slower = (
+        rl.train("MountainCar-v0", x, 1000, runs=6, seed=11)
+        for x in (agent, agent.replace(eta=0.1))
+    )
+    assert usual.diverged.mean() > 0.5
+    assert slower.terminated[:, -100:].mean() > 0.6 and not slower.diverged.any()
+
+
 def test_schedules_are_read_by_episode_and_by_step():
     seen = []
 
