@@ -55,7 +55,9 @@ class Blocks:
     def suits(trainer: Trainer) -> bool:
         """Whether the lanes can do all that is asked."""
         own_arrays = any(isinstance(x, Kept) for x in trainer.agent.given.values())
-        plain = not (trainer.plan.every or trainer.schedules or own_arrays)
+        # A lane selects after a trial's last step too, as learning does and scoring does not.
+        draws = trainer.program.frozen and "stream" in trainer.wiring.calls["act"].reads
+        plain = not (trainer.plan.every or trainer.schedules or own_arrays or draws)
         return plain and isinstance(trainer.world, Cart) and not callable(trainer.agent.alpha)
 
     def __init__(self, trainer: Trainer) -> None:

@@ -55,6 +55,18 @@ def test_a_selector_that_cannot_run_in_lanes_is_compiled_for_one_run():
     assert np.array_equal(as_python, weights(TRACE.replace(starts=3, iterations=0)))
 
 
+def test_a_selector_that_draws_scores_the_same_as_python_and_compiled():
+    def selector(stream):
+        return 2 * uniform(stream) - 1
+
+    def scores():
+        return rl.train(CART, TRACE.replace(selector=selector), 5, runs=9).score(5).steps
+
+    as_python = scores()
+    rl.compiled(selector)
+    assert np.array_equal(scores(), as_python) and np.ptp(as_python)
+
+
 def test_plug_ins_are_told_the_time_and_a_selectors_action_is_clipped():
     seen = []
 
