@@ -28,13 +28,16 @@ def finish():
 
 
 def timed(work, repeats=7, clock=time.perf_counter):
-    """The median time of warm calls, and the result. A single call is not warmed up."""
-    times = []
-    for _ in range(repeats + (repeats > 1)):
+    """The median time of warm calls, and the result. A single call is not warmed up.
+
+    Short work is repeated for two seconds, which outlast a burst of other work on the machine.
+    """
+    times, warming = [], repeats > 1
+    while len(times) < repeats + warming or (warming and sum(times[1:]) < 2):
         began = clock()
         result = work()
         times.append(clock() - began)
-    return np.median(times[-repeats:]), result
+    return np.median(times[warming:]), result
 
 
 def run_c(name, *arguments):
