@@ -32,12 +32,15 @@ def timed(work, repeats=7, clock=time.perf_counter):
 
     Short work is repeated for two seconds, which outlast a burst of other work on the machine.
     """
-    times, warming = [], repeats > 1
-    while len(times) < repeats + warming or (warming and sum(times[1:]) < 2):
+    times, until = [], -math.inf
+    if repeats > 1:
+        work()
+        until = clock() + 2
+    while len(times) < repeats or clock() < until:
         began = clock()
         result = work()
         times.append(clock() - began)
-    return np.median(times[warming:]), result
+    return np.median(times), result
 
 
 def run_c(name, *arguments):
